@@ -1,7 +1,17 @@
-"""The one error that users are meant to see."""
+"""The one error that users are meant to see, and the wording of its remedies."""
 
-from collections.abc import Iterable
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
+from typing import Any, Literal
+
+# Kept in the environment, so that the notebooks which a command runs speak as the command does.
+_CALLER = "DTSCORE_CALLER"
+_QUOTATION = re.compile(r" \(“[^”]*”\)")
+_QUOTED_CHARACTERS = 40
 
 
 class InputError(ValueError):
@@ -18,3 +28,87 @@ def nearest(name: str, valid: Iterable[str]) -> str:
     best = get_close_matches(name, choices, n=1, cutoff=0.4)
     listed = f"The choices are: {', '.join(choices)}."
     return f"Did you mean {best[0]!r}? {listed}" if best else listed
+
+
+def set_caller(caller: Literal["command line", "study file", "python"]) -> None:
+    """Say where the user types options, so that messages spell them that way. Python by default."""
+    os.environ[_CALLER] = caller
+
+
+def option(name: str, value: Any = ...) -> str:
+    """An argument in the caller's terms: `--top-k 3`, `top_k=3` or, in a study file, `top_k: 3`.
+
+    Without a value it is the name alone. On the command line, True is the bare flag and False
+    its opposite.
+    """
+    caller = os.environ.get(_CALLER)
+    if caller == "command line":
+        if isinstance(value, bool):
+            return flag(name if value else f"no_{name}")
+        return flag(name) if value is ... else f"{flag(name)} {_as_typed(value)}"
+    if value is ...:
+        return f"`{name}`"
+    if caller == "study file":
+        return f"{name}: {json.dumps(value, ensure_ascii=False)}"
+    return f"{name}={_as_code(value)}"
+
+
+def reading_option(name: str, value: Any = ...) -> str:
+    """A field of ReadOptions in the caller's terms: `--raters a,b`, `reading={"raters": [...]}`."""
+    return reading_options({name: value})
+
+
+def reading_options(options: Mapping[str, Any]) -> str:
+    """Several fields of ReadOptions, as one text that the caller can paste."""
+    caller = os.environ.get(_CALLER)
+    if caller == "command line":
+        return " ".join(option(name, value) for name, value in options.items())
+    if caller == "study file":
+        pairs = [f"{name}: {_as_code(value)}" for name, value in options.items()]
+        return f"reading: {{{', '.join(pairs)}}}"
+    pairs = [f'"{name}": {_as_code(value)}' for name, value in options.items()]
+    return f"reading={{{', '.join(pairs)}}}"
+
+
+def flag(name: str) -> str:
+    """An option as it is typed on the command line."""
+    return "--" + name.replace("_", "-")
+
+
+def quotation(text: str) -> str:
+    """What a participant or rater typed, to follow a word in a message; `without_text` removes it.
+
+    >>> f"row 2{quotation('doorstop')} has no rating"
+    'row 2 (“doorstop”) has no rating'
+    """
+    line = " ".join(text.replace("”", '"').split())
+    if len(line) > _QUOTED_CHARACTERS:
+        line = line[:_QUOTED_CHARACTERS] + "…"
+    return f" (“{line}”)" if line else ""
+
+
+def without_text(message: str) -> str:
+    """A note, warning or error without its quotations, for reports that hide participants' text.
+
+    >>> without_text(f"row 2{quotation('a “door” (or gate) stop')} has no rating")
+    'row 2 has no rating'
+    """
+    return _QUOTATION.sub("", message)
+
+
+def _as_code(value: Any) -> str:
+    if value is ...:
+        return "..."
+    if value is None or isinstance(value, bool):
+        return repr(value)
+    return json.dumps(value, ensure_ascii=False)
+
+
+def _as_typed(value: Any) -> str:
+    """A value as one argument of a shell. Windows' shell knows only double quotes."""
+    if isinstance(value, Mapping):
+        value = [f"{key}={item}" for key, item in value.items()]
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    if re.fullmatch(r"[\w,.=/:+-]+", text):
+        return text
+    return shlex.quote(text) if re.search(r'["$`\\!]', text) else f'"{text}"'

@@ -7,7 +7,8 @@ from typing import Annotated, Any, get_origin
 
 import typer
 
-from dtscore.datasets.options import ReadOptions, flag
+from dtscore.datasets.options import ReadOptions
+from dtscore.errors import flag, set_caller
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -30,6 +31,7 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def run(**arguments: Any) -> None:
+        set_caller("command line")
         given = {name: arguments.pop(name) for name in ReadOptions.model_fields}
         # A list may be typed with commas, by repeating its flag, or both.
         reading = {

@@ -5,7 +5,13 @@ from dtscore.datasets.cells import to_numbers
 from dtscore.datasets.columns import require_participants
 from dtscore.datasets.download import download
 from dtscore.datasets.files import read_table
-from dtscore.datasets.loading import load_dataset, load_datasets, load_people, rater_columns
+from dtscore.datasets.loading import (
+    load_dataset,
+    load_datasets,
+    load_people,
+    rater_columns,
+    rater_names,
+)
 from dtscore.datasets.options import ReadOptions
 from dtscore.datasets.responses import Responses, read_responses
 from dtscore.datasets.writing import check_output, replacing, write_table
@@ -22,6 +28,7 @@ __all__ = [
     "load_people",
     "missing_downloads",
     "rater_columns",
+    "rater_names",
     "read_responses",
     "read_table",
     "replacing",

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from dtscore.errors import quotation
+
 
 @dataclass
 class Account:
@@ -27,7 +29,7 @@ def located(cells: pd.Series, most: int = 10) -> str:
     """Where cells are, for a series whose index is (sheet, row number)."""
     several = len(cells.index.levels[0]) > 1
     places = [
-        f"row {row}" + (f" of {sheet}" if several else "") + (f" ('{cell[:30]}')" if cell else "")
+        f"row {row}" + (f" of {sheet}" if several else "") + quotation(cell)
         for (sheet, row), cell in cells.head(most).items()
     ]
     return _joined(places, most, len(cells))

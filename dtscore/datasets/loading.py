@@ -98,6 +98,12 @@ def rater_columns(table: pd.DataFrame) -> list[str]:
     return [column for column in table if _RATER.fullmatch(str(column))]
 
 
+def rater_names(table: pd.DataFrame) -> dict[str, str]:
+    """What the user's file calls each of the tidy table's `rater1..k`, for display."""
+    known = table.attrs.get("source", {}).get("raters", {})
+    return {column: known.get(column, column) for column in rater_columns(table)}
+
+
 def load_people(source: Source, reading: Reading = None) -> pd.DataFrame:
     """One row per participant, with any of openness, sex, education, flexibility and fluency."""
     name = catalogue.catalogue_name(source)

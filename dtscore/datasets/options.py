@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from dtscore.errors import InputError
+from dtscore.errors import InputError, flag
 
 
 class ReadOptions(BaseModel):
@@ -87,8 +87,3 @@ class ReadOptions(BaseModel):
 
 
 Reading = ReadOptions | Mapping[str, Any] | None
-
-
-def flag(option: str) -> str:
-    """An option as it is typed on the command line."""
-    return "--" + option.replace("_", "-")

@@ -83,6 +83,7 @@ def read(source: Source, reading: Reading, *, rated: bool) -> Responses:
             raise
         account.notes.append("Ratings were not read, as there are several kinds; --raters picks.")
     tidy["invalid"] = False
+    opened.about["raters"] = _rater_names(raters, opened.about.get("raters", {}))
     if raters:
         ratings, tidy["invalid"] = read_ratings(rows[raters], options, account)
         tidy["rating"] = ratings.mean(axis="columns").mask(tidy["invalid"])
@@ -109,6 +110,11 @@ def _raters(label: str, rows: pd.DataFrame, taken: list[str], options: ReadOptio
     return list(dict.fromkeys(named)) or find_raters(
         label, rows, [column for column in rows if column not in taken]
     )
+
+
+def _rater_names(raters: list[str], earlier: dict[str, str]) -> dict[str, str]:
+    """The user's name for each of `rater1..k`. A tidy table that is read again has them already."""
+    return {f"rater{number}": earlier.get(name, name) for number, name in enumerate(raters, 1)}
 
 
 def _warn_of_row_per_rating(rows: pd.DataFrame, roles: dict[str, str], account: Account) -> None:

@@ -2,13 +2,13 @@
 
 import copy
 import difflib
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
-import pooch
 
 from dtscore.datasets import catalogue
 from dtscore.datasets.account import Account
@@ -52,7 +52,8 @@ def open_source(source: Source, reading: Reading) -> Opened:
     opened = Opened([], options, about, paths)
     for path, label in zip(paths, distinct_names(paths), strict=True):
         opened.files.append(read_sheets(path, label, options, opened.account))
-        opened.about["files"][label] = pooch.file_hash(str(path))
+        with path.open("rb") as file:
+            opened.about["files"][label] = hashlib.file_digest(file, "sha256").hexdigest()
     return opened
 
 

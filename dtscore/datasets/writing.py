@@ -2,7 +2,7 @@
 
 import re
 import secrets
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -11,23 +11,35 @@ import pandas as pd
 
 from dtscore.datasets import names
 from dtscore.datasets.cells import guard_formula, numbers_if_plain
+from dtscore.datasets.spss import write_spss
 from dtscore.errors import InputError
 
 _SEPARATORS = {".csv": ",", ".tsv": "\t"}
 _EXCEL_ROWS, _EXCEL_COLUMNS, _EXCEL_CHARACTERS = 1_048_575, 16_384, 32_767
-# XML cannot hold control characters, so workbooks spell them as _x000D_.
-_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x00[0-9A-Fa-f]{2})")
+# Workbooks spell what XML cannot hold as _x000D_, so a text that looks like that is escaped too.
+_NEEDS_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4})")
 
 
 def write_table(
-    frame: pd.DataFrame, path: str | Path, *, inputs: Iterable[str | Path] = ()
+    frame: pd.DataFrame,
+    path: str | Path,
+    *,
+    inputs: Iterable[str | Path] = (),
+    labels: Mapping[str, str] | None = None,
+    finish: Callable[[Any], None] | None = None,
 ) -> None:
-    """Write .csv, .tsv or .xlsx, whole or not at all, and never over one of `inputs`."""
+    """Write .csv, .tsv, .xlsx or .sav, whole or not at all, and never over one of `inputs`.
+
+    In .sav, `labels` are the columns' variable labels. In .xlsx, `finish` gets the openpyxl
+    workbook, with the table on its sheet "data", just before it is saved.
+    """
     check_output(path, inputs)
     suffix = Path(path).suffix.lower()
     with replacing(path) as draft:
         if suffix == ".xlsx":
-            _write_workbook(frame, draft)
+            _write_workbook(_with_numbers(frame), draft, finish)
+        elif suffix == ".sav":
+            write_spss(_with_numbers(frame), draft, labels or {})
         else:
             _write_delimited(frame, draft, _SEPARATORS[suffix])
 
@@ -35,7 +47,7 @@ def write_table(
 def check_output(
     path: str | Path,
     inputs: Iterable[str | Path] = (),
-    suffixes: tuple[str, ...] = (".csv", ".tsv", ".xlsx"),
+    suffixes: tuple[str, ...] = (".csv", ".tsv", ".xlsx", ".sav"),
 ) -> None:
     """Refuse an output path before any long work. With no `suffixes`, any extension will do."""
     path = Path(path).expanduser()
@@ -79,20 +91,29 @@ def _write_delimited(frame: pd.DataFrame, path: Path, separator: str) -> None:
     table = frame.rename(columns=written)
     for name in table.select_dtypes(exclude="number"):
         table[name] = table[name].astype(object).map(written)
-    text = table.to_csv(sep=separator, index=False, lineterminator="\r\n")
-    # Excel reads UTF-8 only after a byte order mark, which plain CSV readers take for a letter.
-    path.write_bytes(text.encode("ascii" if text.isascii() else "utf-8-sig"))
+    # Without a byte order mark, Excel misreads UTF-8 and takes a file that starts "ID" for SYLK.
+    table.to_csv(path, sep=separator, index=False, lineterminator="\r\n", encoding="utf-8-sig")
 
 
-def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
+def _with_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    """Columns of numbers that were read as text get their type back; ids and responses do not."""
+    table = frame.copy()
+    for name in table.select_dtypes(exclude="number"):
+        if names.key(str(name)) not in (*names.PARTICIPANT, *names.RESPONSE):
+            table[name] = numbers_if_plain(table[name])
+    return table
+
+
+def _write_workbook(table: pd.DataFrame, path: Path, finish: Callable[[Any], None] | None) -> None:
     import openpyxl  # slow to import, and most files are CSV
 
-    longest = max((len(cell) for cell in frame.to_numpy().flat if isinstance(cell, str)), default=0)
-    if len(frame) > _EXCEL_ROWS or frame.shape[1] > _EXCEL_COLUMNS or longest > _EXCEL_CHARACTERS:
+    longest = max((len(cell) for cell in table.to_numpy().flat if isinstance(cell, str)), default=0)
+    if len(table) > _EXCEL_ROWS or table.shape[1] > _EXCEL_COLUMNS or longest > _EXCEL_CHARACTERS:
         raise InputError("The table, or a text in it, is too large for Excel. Write .csv instead.")
-    book = openpyxl.Workbook(write_only=True)
-    sheet = book.create_sheet("data")
-    sheet.freeze_panes = "A2"
+    # A write-only workbook needs little memory, but its cells cannot be revisited.
+    book = openpyxl.Workbook(write_only=finish is None)
+    sheet = book.active or book.create_sheet()
+    sheet.title, sheet.freeze_panes = "data", "A2"
 
     def written(value: Any) -> Any:
         if not isinstance(value, str):
@@ -102,11 +123,9 @@ def _write_workbook(frame: pd.DataFrame, path: Path) -> None:
         cell.data_type = "s"  # or openpyxl would store "=1+1" as a formula
         return cell if text else None
 
-    table = frame.copy()
-    for name in table.select_dtypes(exclude="number"):
-        if names.key(str(name)) not in (*names.PARTICIPANT, *names.RESPONSE):
-            table[name] = numbers_if_plain(table[name])
     sheet.append([written(str(name)) for name in table])
     for row in table.astype(object).itertuples(index=False, name=None):
         sheet.append([written(value) for value in row])
+    if finish:
+        finish(book)
     book.save(path)

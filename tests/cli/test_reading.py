@@ -7,6 +7,11 @@ from dtscore.datasets import ReadOptions, load_dataset
 from dtscore.errors import InputError
 
 
+@pytest.fixture(autouse=True)
+def restored_caller(monkeypatch):
+    monkeypatch.setenv("DTSCORE_CALLER", "python")
+
+
 def options_from(*arguments):
     app, received = typer.Typer(), []
 

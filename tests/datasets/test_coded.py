@@ -54,7 +54,7 @@ def test_references_are_used_for_all_questions_or_none(saved):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
-        (HEADER + "a,q,x,1,0\n" * 9 + "b,q,y,11,0\n", {}, r"'heredity'.*row 11 \('11'\)"),
+        (HEADER + "a,q,x,1,0\n" * 9 + "b,q,y,11,0\n", {}, r"'heredity'.*row 11 \(“11”\)"),
         (HEADER + "a,q,x,1,0\nb,q,y,,1\n", {}, "'heredity' is neither 1 nor 0 in row 3"),
         (HEADER + "a,q,x,1,0\nb,,y,0,1\n", {}, "'item' is blank in row 3"),
         (HEADER + "a,q,x,,\n", {}, "no concept column"),

@@ -106,7 +106,7 @@ def test_files_are_stacked_by_what_their_columns_mean(saved):
     read = read_responses([saved(CLEAN, "a/study.csv"), later], {"scale": "1-5"})
     assert [*read.rows] == ["subject", "item", "response", "rater1", "age", "read_from"]
     assert read.rows.iloc[2].tolist() == ["01", "hat", "nest", "42", "20", "b/study.csv"]
-    assert "row 2 of b/study.csv ('42')" in read.source["warnings"][0]
+    assert "row 2 of b/study.csv (“42”)" in read.source["warnings"][0]
     with pytest.raises(InputError, match="twice"):
         read_responses([later, later])
 

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtscore.datasets import load_dataset, rater_columns, read_responses
+from dtscore.datasets import load_dataset, rater_columns, rater_names, read_responses
 from dtscore.datasets.ratings import plausible_range
-from dtscore.errors import InputError
+from dtscore.errors import InputError, without_text
 
 
 def rated(**columns):
@@ -60,8 +60,8 @@ def test_typos_are_reported_with_their_rows_and_left_out_of_the_mean(saved):
     table = load_dataset(saved("A title\n\n" + frame.to_csv(index=False)))
     assert table["rating"].tolist() == [1.5, 3, 2.5, 5, 4, 3]
     not_a_number, far = table.attrs["source"]["warnings"]
-    assert "'rater2' as not a number: row 8 ('x')" in not_a_number
-    assert "'rater1'" in far and "row 5 ('42')" in far
+    assert "'rater2' as not a number: row 8 (“x”)" in not_a_number
+    assert "'rater1'" in far and "row 5 (“42”)" in far
 
 
 def test_the_scale_and_missing_codes_say_what_counts():
@@ -69,7 +69,7 @@ def test_the_scale_and_missing_codes_say_what_counts():
     table = load_dataset(frame, {"scale": "1-5", "missing": "-999.0,skip"})
     assert table["rating"].tolist() == [1.5, 3, 4, 2]
     (warning,) = table.attrs["source"]["warnings"]
-    assert "outside the scale of 1 to 5: row 2 ('6')" in warning
+    assert "outside the scale of 1 to 5: row 2 (“6”)" in warning
 
 
 @pytest.mark.parametrize(
@@ -127,3 +127,16 @@ def test_a_row_per_rating_draws_a_warning():
 def test_nothing_to_learn_from_is_refused(frame, reading, message):
     with pytest.raises(InputError, match=message):
         load_dataset(frame, reading)
+
+
+def test_raters_keep_the_users_names_for_display():
+    table = load_dataset(rated(rater1=[1, 2], rater3=[2, 4]))
+    assert rater_names(table) == {"rater1": "rater1", "rater2": "rater3"}
+    assert rater_names(load_dataset(table)) == rater_names(table)
+
+
+def test_a_warning_can_be_had_without_what_was_typed():
+    frame = rated(rater1=["1", "2", "3", "my “own” idea (a\nsecret)"])
+    (warning,) = load_dataset(frame).attrs["source"]["warnings"]
+    assert "secret" in warning
+    assert without_text(warning) == "Left out 1 rating in 'rater1' as not a number: row 4."

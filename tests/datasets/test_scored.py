@@ -56,7 +56,7 @@ def test_our_output_reads_after_a_german_excel_saved_it(saved):
     assert read.earlier["audit"].tolist() == [True, False, False]
     assert read.earlier["originality"].tolist() == [1.5, 3.25, 2]
     assert read.earlier["human_rating"].fillna(-1).tolist() == [2.5, -1, 4]
-    assert "row 3 ('3?')" in read.source["warnings"][0]
+    assert "row 3 (“3?”)" in read.source["warnings"][0]
 
 
 def test_what_was_typed_survives_even_if_it_is_no_rating(saved, tmp_path):

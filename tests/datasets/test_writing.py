@@ -1,5 +1,6 @@
 import openpyxl
 import pandas as pd
+import pyreadstat
 import pytest
 
 from dtscore.datasets import replacing, write_table
@@ -19,7 +20,7 @@ TABLE = pd.DataFrame(
 def test_csv_has_a_byte_order_mark_and_no_formula(tmp_path):
     write_table(TABLE, tmp_path / "new" / "out.CSV")
     assert (tmp_path / "new" / "out.CSV").read_bytes().decode() == (
-        "id,response,'@age,score,review\r\n7,'=1+1,19,-0.5,TRUE\r\n12,#N/A,-999,,FALSE\r\n"
+        "\ufeffid,response,'@age,score,review\r\n7,'=1+1,19,-0.5,TRUE\r\n12,#N/A,-999,,FALSE\r\n"
     )
 
 
@@ -52,7 +53,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(saved, tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [("out.sav", r"\.csv or"), (".", "is a folder"), ("study.csv/out.csv", "Cannot write")],
+    [("out.xls", r"\.csv or"), (".", "is a folder"), ("study.csv/out.csv", "Cannot write")],
 )
 def test_an_unusable_path_is_refused(saved, name, message):
     with pytest.raises(InputError, match=message):
@@ -62,3 +63,41 @@ def test_an_unusable_path_is_refused(saved, name, message):
 def test_a_text_too_long_for_excel_is_refused_rather_than_cut(tmp_path):
     with pytest.raises(InputError, match=r"Write \.csv"):
         write_table(pd.DataFrame({"notes": ["x" * 40_000]}), tmp_path / "out.xlsx")
+
+
+def test_characters_that_xml_forbids_leave_a_workbook_that_opens(tmp_path):
+    write_table(pd.DataFrame({"response": ["pot\ufffe\uffff\x07"]}), tmp_path / "out.xlsx")
+    assert openpyxl.load_workbook(tmp_path / "out.xlsx").active["A2"].value == (
+        "pot_xFFFE__xFFFF__x0007_"
+    )
+
+
+def test_a_workbook_can_be_finished_before_it_is_saved(tmp_path):
+    def finish(book):
+        book["data"].column_dimensions["B"].width = 60
+        book.create_sheet("instructions")["A1"] = f"Rate {book['data'].max_row - 1} responses."
+
+    write_table(TABLE, tmp_path / "out.xlsx", finish=finish)
+    book = openpyxl.load_workbook(tmp_path / "out.xlsx")
+    assert book["instructions"]["A1"].value == "Rate 2 responses."
+    assert book["data"].column_dimensions["B"].width == 60
+    assert (book["data"]["B2"].value, book["data"]["B2"].data_type) == ("=1+1", "s")
+
+
+def test_spss_gets_legal_names_labels_and_numbers(tmp_path):
+    table = TABLE.assign(**{"by": "x", "Score": 1, "2nd try": "筷子", "возраст " * 9: None})
+    write_table(table, tmp_path / "out.sav", labels={"score": "Mean originality", "absent": "?"})
+    frame, about = pyreadstat.read_sav(tmp_path / "out.sav")
+    assert [*frame][:8] == [
+        "id",
+        "response",
+        "age",
+        "score",
+        "review",
+        "v_by",
+        "Score_2",
+        "v_2nd_try",
+    ]
+    assert frame.iloc[0, :8].tolist() == ["7", "=1+1", 19, -0.5, 1, "x", 1, "筷子"]
+    assert frame["score"].isna().tolist() == [False, True]
+    assert about.column_labels[1:4] == [None, "@age", "Mean originality"]
