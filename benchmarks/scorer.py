@@ -16,14 +16,14 @@ from scorer_cost import memory_scoring, memory_training, speed
 from sklearn.metrics import roc_auc_score
 
 import dtscore
-from dtscore.confidence.review import review_curve
 from dtscore.datasets import download, fetch, load_dataset, load_people
 from dtscore.features.encoder import MINILM
 from dtscore.features.text import twin_key
-from dtscore.modeling.metrics import accuracy, correlation
 from dtscore.paths import cache_folder
 from dtscore.scoring import OriginalityRegressor
 from dtscore.scoring.scorer import training_table
+from dtscore.stats.metrics import accuracy, correlation
+from dtscore.stats.review_curves import review_curve
 
 OUT = Path(__file__).parents[1] / "reports" / "benchmarks"
 BEST_ENCODER = "sentence-transformers/all-mpnet-base-v2"

@@ -22,8 +22,8 @@ from dtscore.features.transformers import feature_set
 from dtscore.modeling.fitting import tune_and_predict
 from dtscore.modeling.folds import split_groups
 from dtscore.modeling.learners import load_learner
-from dtscore.modeling.metrics import rmse
 from dtscore.modeling.search import Search
+from dtscore.stats.metrics import rmse
 
 SEED = 1
 

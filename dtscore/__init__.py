@@ -7,10 +7,14 @@ import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from dtscore.moved import keep_old_paths
+
 if TYPE_CHECKING:
     from dtscore.scoring import load_scorer, score, train
 
 __all__ = ["load_scorer", "score", "train"]
+
+keep_old_paths()
 
 # Progress bars are text on purpose, so that a batch can pass them on to the terminal.
 warnings.filterwarnings("ignore", "IProgress not found")

@@ -3,7 +3,15 @@ import subprocess
 import sys
 
 import nbformat
+import numpy as np
+import pandas as pd
 import pytest
+
+import dtscore
+from dtscore.datasets import load_dataset
+from dtscore.features.spaces import Space
+
+WORDS = ["brick", "rope", "box", *(f"w{n}" for n in range(12))]
 
 
 def pytest_collection_modifyitems(items):
@@ -80,3 +88,46 @@ def write_notebook():
         nbformat.write(nbformat.v4.new_notebook(cells=[cell(each) for each in cells]), path)
 
     return write
+
+
+@pytest.fixture(scope="session")
+def tiny_space():
+    vectors = np.random.default_rng(0).normal(size=(len(WORDS), 4))
+    return Space("tiny", {word: n for n, word in enumerate(WORDS)}, vectors)
+
+
+@pytest.fixture(scope="session")
+def made_up_lab():
+    def make(seed=1, prompts=("brick", "rope"), leniency=0.0, rows=120):
+        """Each word adds half a point, and the noise has a standard deviation of 0.3."""
+        generator = np.random.default_rng(seed)
+        lengths = generator.integers(1, 6, rows)
+        return pd.DataFrame(
+            {
+                "participant": [f"p{n // 6}" for n in range(rows)],
+                "prompt": np.resize(prompts, rows),
+                "response": [" ".join(generator.choice(WORDS[3:], n)) for n in lengths],
+                "rating": lengths / 2 + generator.normal(leniency, 0.3, rows),
+            }
+        )
+
+    return make
+
+
+@pytest.fixture
+def one_job(monkeypatch):
+    """Starting workers would take longer than these fits."""
+    monkeypatch.setenv("DTSCORE_JOBS", "1")
+
+
+@pytest.fixture(scope="session")
+def lab_scorer():
+    """Trained on a scale of 10 to 50, so that nothing can lean on the shipped model's."""
+    table = load_dataset("sample-a")[["participant", "prompt", "response", "rating"]]
+    return dtscore.train(table.assign(rating=10 * table["rating"]), reading={"scale": [10, 50]})
+
+
+@pytest.fixture(scope="session")
+def unrated():
+    table = load_dataset("sample-b")[["participant", "prompt", "response"]]
+    return pd.DataFrame(table.to_dict("list"))

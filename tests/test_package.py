@@ -21,7 +21,17 @@ ROOT = Path(__file__).parents[1]
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
 CORE = [Requirement(line) for line in PROJECT["dependencies"]]
 EXTRAS = {name: list(map(Requirement, v)) for name, v in PROJECT["optional-dependencies"].items()}
-LAYERS = ["datasets", "features", "modeling", "confidence", "scoring", "reporting", "cli"]
+LAYERS = [
+    "datasets",
+    "features",
+    "compute",
+    "stats",
+    "modeling",
+    "scoring",
+    "reporting",
+    "studies",
+    "cli",
+]
 
 
 def imports(path):
@@ -39,6 +49,7 @@ def test_the_wheel_works_from_any_folder_and_runs_the_user_s_edits(here, monkeyp
         return result.stdout.strip()
 
     # The new environment borrows this one's libraries, but not its link to the checkout.
+    monkeypatch.delenv("PYTHONPATH", raising=False)
     venv.create(here / "env")
     scripts = here / "env" / ("Scripts" if os.name == "nt" else "bin")
     python, dtscore, pip = scripts / "python", scripts / "dtscore", [sys.executable, "-m", "pip"]

@@ -41,7 +41,7 @@ def run(
     for job in chosen:
         load_plan(job)
     if scheduler:
-        from dtscore.modeling.cluster import connect
+        from dtscore.compute.cluster import connect
 
         connect(scheduler).close()
     out = out or Path("reports") / loaded.name

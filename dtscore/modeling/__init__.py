@@ -1,8 +1,7 @@
-"""Learners, tuning, resampling, metrics and explanations."""
+"""Learners, their tuning, folds and nested resampling."""
 
-from dtscore.modeling.comparison import Comparison
-from dtscore.modeling.learners import Learner
-from dtscore.modeling.results import cell_means
-from dtscore.modeling.transfer import Transfer
+from functools import partial
 
-__all__ = ["Comparison", "Learner", "Transfer", "cell_means"]
+from dtscore.moved import moved_name
+
+__getattr__ = partial(moved_name, __name__)

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import FeatureUnion
 
+from dtscore.compute.store import Task, run_tasks
 from dtscore.datasets import load_datasets
 from dtscore.errors import InputError
 from dtscore.features.spaces import DEMO_SPACE, Space, load_space, space_name
@@ -19,7 +20,6 @@ from dtscore.modeling.fitting import Fit, tune_and_predict
 from dtscore.modeling.folds import FoldKind
 from dtscore.modeling.learners import PAPER_TREES, Learner, load_learner
 from dtscore.modeling.search import Search
-from dtscore.modeling.store import Task, run_tasks
 
 TEXT = ["prompt", "response"]
 

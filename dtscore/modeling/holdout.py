@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
 
+from dtscore.compute.store import Task, run_tasks
 from dtscore.errors import InputError
 from dtscore.features.text import twin_key
 from dtscore.modeling.design import TEXT
 from dtscore.modeling.folds import FoldKind, check_enough, fold_groups, split_groups
-from dtscore.modeling.store import Task, run_tasks
 
 FOLDS = 5
 _FEWEST_TO_LEARN = 10

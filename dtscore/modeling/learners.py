@@ -18,8 +18,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 from xgboost import XGBRegressor
 
+from dtscore.compute.fingerprint import is_library
 from dtscore.errors import InputError, nearest
-from dtscore.modeling.fingerprint import is_library
 
 SearchSpace = Mapping[str, Any]
 PAPER_TREES = 500

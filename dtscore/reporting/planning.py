@@ -7,11 +7,11 @@ cell, with the imports and parameters above it, is all that runs here.
 from contextlib import chdir
 from typing import Any
 
+from dtscore.compute.store import count_stored
 from dtscore.datasets import missing_downloads
 from dtscore.errors import InputError
 from dtscore.features.encoder import MINILM, is_cached
 from dtscore.features.spaces import missing_space_downloads
-from dtscore.modeling.store import count_stored
 from dtscore.reporting.parameters import read_notebook, tags
 from dtscore.reporting.study import Job
 

@@ -20,7 +20,7 @@ from IPython.display import display
 from matplotlib.figure import Figure
 
 from dtscore.reporting import METADATA_KEY
-from dtscore.reporting.figures.style import STYLE
+from dtscore.reporting.style import STYLE
 
 SAMPLE_NOTICE = (
     "This report uses the bundled sample, which is model-written and model-labelled: no person "

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from dtscore.confidence.review import least_confident
 from dtscore.datasets import ReadOptions, Responses, read_responses
 from dtscore.datasets.account import Account, counted
 from dtscore.datasets.scored import HUMAN_RATING
 from dtscore.errors import InputError
 from dtscore.features.text import twin_key
-from dtscore.modeling.metrics import correlation, rmse
-from dtscore.modeling.rescaling import fit_scale_map
+from dtscore.stats.metrics import correlation, rmse
+from dtscore.stats.rescaling import fit_scale_map
+from dtscore.stats.review_curves import least_confident
 
 SHEET_ID = "sheet_id"
 _SEED = 1  # a file that is scored again gets the same audit

@@ -13,19 +13,19 @@ from sklearn.cluster import KMeans
 from sklearn.utils import gen_batches
 from tqdm import tqdm
 
-from dtscore.confidence.intervals import ExpectedError, conformal_factor, conformal_interval
 from dtscore.datasets import load_dataset, rater_columns
 from dtscore.datasets.options import Reading, ReadOptions
 from dtscore.datasets.sources import Source
 from dtscore.errors import InputError
 from dtscore.features.encoder import MINILM, embed, normalize
 from dtscore.features.text import twin_key
-from dtscore.modeling.metrics import accuracy, correlation
 from dtscore.scoring.kernel import SIGNALS
 from dtscore.scoring.model_file import checksum, read_model, write_model
 from dtscore.scoring.non_answers import NonAnswerModel
 from dtscore.scoring.regressor import FEWEST_GROUPS, Estimates, RatingModel
 from dtscore.scoring.views import plain_prompt
+from dtscore.stats.intervals import ExpectedError, conformal_factor, conformal_interval
+from dtscore.stats.metrics import accuracy, correlation
 
 SHIPPED_TRAINING_SET = "ocsai-2023"
 FEWEST_RATED, MOST_RATED = 50, 200_000

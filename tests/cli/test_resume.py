@@ -13,10 +13,10 @@ import numpy as np
 import psutil
 import pytest
 
+from dtscore.compute.store import Task, run_tasks
 from dtscore.datasets import load_dataset
 from dtscore.errors import InputError
 from dtscore.features.text import words
-from dtscore.modeling.store import Task, run_tasks
 
 FITS = 8
 LEARNER = """
@@ -43,7 +43,7 @@ def enter():
     time.sleep(600 * hang)
 """
 NOTEBOOK = [
-    "from dtscore.modeling.comparison import Comparison\nfrom dtscore.reporting import show",
+    "from dtscore.studies.buczak.comparison import Comparison\nfrom dtscore.reporting import show",
     ("parameters", "space: str = 'vectors.txt'\nreplications: int = 1\nseed: int = 1"),
     (
         "plan",
@@ -194,7 +194,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_same_table(
     monkeypatch.setenv("DTSCORE_SCHEDULER", address)
     with pytest.raises(ValueError, match="invalid literal"):
         run_tasks([Task(int, "x")])
-    monkeypatch.setattr("dtscore.modeling.cluster._versions", lambda: {"numpy": "1.0"})
+    monkeypatch.setattr("dtscore.compute.cluster._versions", lambda: {"numpy": "1.0"})
     with pytest.raises(InputError, match="Install what this computer has"):
         run_tasks([Task(int, "1")])
 

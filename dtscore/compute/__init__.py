@@ -1,0 +1,1 @@
+"""The store of finished work, its keys, and the cluster."""

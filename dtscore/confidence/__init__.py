@@ -1,1 +1,0 @@
-"""Which machine scores a person should check."""

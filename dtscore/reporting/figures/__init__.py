@@ -1,1 +1,0 @@
-"""One module of figures per analysis."""

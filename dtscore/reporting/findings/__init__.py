@@ -1,1 +1,0 @@
-"""Sentences that state results, one module per analysis."""

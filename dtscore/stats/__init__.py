@@ -1,0 +1,1 @@
+"""Agreement, reliability, validity, intervals and review curves."""

@@ -1,0 +1,1 @@
+"""What serves one notebook: its design, figures and sentences."""

@@ -1,0 +1,1 @@
+"""The field's approaches to scoring, side by side. Notebook 10."""

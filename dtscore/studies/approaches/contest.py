@@ -1,0 +1,145 @@
+"""Unsupervised, semi-supervised and supervised scoring on the folds of Comparison Study 1."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.dummy import DummyRegressor
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.pipeline import make_pipeline
+
+from dtscore.compute.store import Task, run_tasks
+from dtscore.errors import InputError
+from dtscore.features.spaces import Space, load_space
+from dtscore.features.transformers import feature_set
+from dtscore.modeling.design import TEXT
+from dtscore.modeling.holdout import fit_and_predict, without_twin
+from dtscore.stats.metrics import correlation, person_correlation, resampled_interval, rmse
+from dtscore.studies.approaches.earlier_scorers import (
+    NearestCluster,
+    SemanticDistance,
+    StepwiseSurface,
+)
+from dtscore.studies.approaches.robustness import altered, shift_summary
+from dtscore.studies.buczak.comparison import Comparison
+
+CONSTANT = "constant"
+_KINDS = {
+    DummyRegressor: "benchmark",
+    SemanticDistance: "unsupervised",
+    NearestCluster: "semi-supervised",
+}
+_CELL = ["dataset", "approach", "kind"]
+
+
+@dataclass(frozen=True)
+class Contest:
+    """Every approach's held-out `predictions`, and the `shifts` of altered responses' scores."""
+
+    predictions: pd.DataFrame
+    shifts: pd.DataFrame
+
+    def accuracy(self) -> pd.DataFrame:
+        """Means over folds, as in Study 1; person r is pooled over them."""
+        cells = self._by_fold().groupby(_CELL, sort=False)
+        table = cells.mean().drop(columns="fold")
+        table["r_person"] = [
+            np.nan if approach == CONSTANT else person_correlation(rows["predicted"], rows)
+            for (_, approach, _), rows in self.predictions.groupby(_CELL, sort=False)
+        ]
+        return table.reset_index()
+
+    def gaps(self, reference: str) -> pd.DataFrame:
+        """Each approach's r less that of `reference` on the same folds, with a 95% interval."""
+        rows = []
+        for name, folds in self._by_fold().groupby("dataset", sort=False):
+            r = folds.pivot_table("r_response", "fold", "approach", sort=False, dropna=False)
+            for approach in r.columns.drop([reference, CONSTANT]):
+                gap = resampled_interval(r[approach] - r[reference], len(r))
+                rows.append((name, approach, reference, *gap))
+        names = ["dataset", "approach", "versus", "r_difference", "low", "high"]
+        return pd.DataFrame(rows, columns=names)
+
+    def robustness(self) -> pd.DataFrame:
+        """How far each change moves the scores. The unit `sd` is the approach's own spread."""
+        cells = self.shifts.query("approach != @CONSTANT").groupby([*_CELL, "change"], sort=False)
+        table = cells.apply(shift_summary, include_groups=False)
+        table.insert(0, "responses", cells.size())
+        return table.reset_index()
+
+    def _by_fold(self) -> pd.DataFrame:
+        folds = self.predictions.groupby([*_CELL, "fold"], sort=False)
+        return folds.apply(_measures, include_groups=False).reset_index()
+
+
+def run_contest(study: Comparison, others: Mapping[str, BaseEstimator], n_altered: int) -> Contest:
+    """Run the earlier approaches, `study`'s learners on all features, and `others` by name.
+
+    The learners keep the settings that `study` chose in each fold, so a Study 1 that has been run
+    is not tuned again. `n_altered` responses of each test fold test robustness.
+    """
+    if len(study.spaces) > 1 or study.replications > 1:
+        raise InputError("The approaches are compared in one space, on one replication.")
+    study = replace(study, datasets=study.tables, feature_sets=["all"])
+    tuned = list(zip(study.cases, study.fits(), strict=True))
+    entries, tasks = [], []
+    for split in dict.fromkeys(case.split for case in study.cases):
+        changed = altered(split.test, n_altered, split.seed)
+        train = split.train[[*TEXT, "rating"]]
+        questions = pd.concat([split.questions, changed[TEXT]])
+        # Study 1's space holds the data's words alone, and would not know the added ones.
+        space = load_space(study.spaces[0]).subset([*np.ravel(train[TEXT]), *np.ravel(questions)])
+        features = feature_set("all", space, study.embedding, study.pca_share)
+        learners = {
+            c.learner.name: make_pipeline(features, c.learner.configured(fit.settings, split.seed))
+            for c, fit in tuned
+            if c.split is split
+        }
+        for name, model in {**_earlier(space, split.seed), **learners, **others}.items():
+            searched = model.estimator if isinstance(model, GridSearchCV) else model
+            kind = _KINDS.get(type(searched), "supervised")
+            entries.append(({**split.labels, "approach": name, "kind": kind}, split, changed))
+            tasks.append(Task(fit_and_predict, model, train, questions))
+    unseen = {s: without_twin(s.train, s.test) for s in {entry[1] for entry in entries}}
+    predictions, shifts = [], []
+    results = run_tasks(tasks, "Approaches")
+    for (labels, split, changed), scores in zip(entries, results, strict=True):
+        plain = pd.Series(scores[: len(split.test)], split.test.index)
+        rows = split.test.filter(["participant", "prompt", "rating"])
+        predictions.append(rows.assign(**labels, predicted=plain, unseen=unseen[split]))
+        shift = scores[len(plain) :] - plain[changed.index].to_numpy()
+        rows = changed.filter(["participant", "change"])
+        shifts.append(rows.assign(**labels, shift=shift, sd=plain.std() or np.nan))
+    return Contest(pd.concat(predictions, ignore_index=True), pd.concat(shifts, ignore_index=True))
+
+
+def _earlier(space: Space, seed: int) -> dict[str, BaseEstimator]:
+    inner = KFold(3, shuffle=True, random_state=seed)
+    sizes = {"size": [3, 10, 30]}
+    return {
+        CONSTANT: DummyRegressor(),
+        "additive distance": SemanticDistance(space, "additive"),
+        "multiplicative distance": SemanticDistance(space, "multiplicative"),
+        "IDF distance": SemanticDistance(space, "idf"),
+        "nearest cluster": GridSearchCV(
+            NearestCluster(space), sizes, scoring="neg_mean_squared_error", cv=inner
+        ),
+        "stepwise surface": StepwiseSurface(),
+    }
+
+
+def _measures(fold: pd.DataFrame) -> pd.Series:
+    unseen, prompts = fold[fold["unseen"]], fold.groupby("prompt")
+    per_prompt = pd.Series([correlation(rows["predicted"], rows["rating"]) for _, rows in prompts])
+    return pd.Series(
+        {
+            "rmse": rmse(fold["predicted"], fold["rating"]),
+            "r_response": correlation(fold["predicted"], fold["rating"]),
+            "r_per_prompt": per_prompt.mean(),
+            "unseen_share": fold["unseen"].mean(),
+            "rmse_unseen": rmse(unseen["predicted"], unseen["rating"]) if len(unseen) else np.nan,
+            "r_unseen": correlation(unseen["predicted"], unseen["rating"]),
+        }
+    )

@@ -1,0 +1,1 @@
+"""Ha and Nehm: which machine scores a person should check. Notebooks 6 and 7."""
