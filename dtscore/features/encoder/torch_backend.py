@@ -1,0 +1,76 @@
+"""Any sentence-transformers model, which needs PyTorch."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from dtscore.errors import InputError
+from dtscore.features.encoder.hub import cached_file
+from dtscore.features.encoder.interface import (
+    Batch,
+    Encoder,
+    equal_length_batches,
+    inner_layers,
+    normalize,
+)
+
+
+class SentenceTransformerModel(Encoder):
+    """A model by its name on Hugging Face, or the folder that holds it."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def is_cached(self) -> bool:
+        repository = self.name if "/" in self.name else f"sentence-transformers/{self.name}"
+        weights = ("model.safetensors", "model.safetensors.index.json", "pytorch_model.bin")
+        return Path(self.name).is_dir() or any(cached_file(repository, name) for name in weights)
+
+    def token_ids(self, text: str) -> list[int]:
+        return self._model.preprocess([text])["input_ids"].flatten().tolist()
+
+    def vocabulary(self) -> list[str]:
+        ids = self._model.tokenizer.get_vocab()
+        return sorted(ids, key=ids.__getitem__)
+
+    def encode(self, texts: Sequence[str]) -> Iterator[Batch]:
+        for rows in equal_length_batches([self.token_ids(text) for text in texts]):
+            output = self._model(self._model.preprocess([texts[row] for row in rows]))
+            sentences = normalize(output["sentence_embedding"].float().numpy())
+            # The tokens as they enter and then after each layer. A static model has no layers.
+            states = output.get("all_layer_embeddings", ())
+            layers = [states[layer] for layer in inner_layers(len(states) - 1)] if states else []
+            yield Batch(rows, sentences, [layer.float().numpy() for layer in layers])
+
+    @cached_property
+    def _model(self) -> Any:
+        model = self._load()
+        if transformer := model.transformers_model:
+            transformer.config.output_hidden_states = True
+        return model.eval().requires_grad_(False)
+
+    def _load(self) -> Any:
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError as error:
+            raise InputError(
+                f"The encoder {self.name} needs sentence-transformers, which the extra `encoders` "
+                "brings. Install it with: pip install sentence-transformers"
+            ) from error
+        if self.is_cached():
+            # A whole copy needs no network. One whose download was interrupted is completed below.
+            with suppress(Exception):
+                return SentenceTransformer(self.name, device="cpu", local_files_only=True)
+        try:
+            return SentenceTransformer(self.name, device="cpu")
+        except MemoryError:
+            raise
+        except Exception as error:  # the hub, PyTorch and safetensors each raise their own
+            raise InputError(
+                f"The encoder {self.name} could not be loaded ({type(error).__name__}). Give the "
+                "name of a sentence-transformers model on Hugging Face, which needs the internet "
+                "once, or a folder that holds one. If its files are damaged, delete its folder "
+                "in the Hugging Face cache."
+            ) from error
