@@ -17,6 +17,7 @@ class Batch(NamedTuple):
     rows: list[int]  # their positions among the texts
     sentences: np.ndarray  # texts x width, of unit length
     layers: list[np.ndarray]  # texts x tokens x width, per inner layer; none without layers
+    tokens: np.ndarray | None  # texts x tokens x width, after the last layer
 
 
 class Encoder(ABC):

@@ -48,7 +48,7 @@ class _OnnxEncoder(Encoder):
 
         def run(rows: list[int]) -> Batch:
             last, *layers = network(np.array([tokens[row] for row in rows], np.int64))
-            return Batch(rows, normalize(last.mean(axis=1)), layers)
+            return Batch(rows, normalize(last.mean(axis=1)), layers, last)
 
         # Batches this small keep the cores busier one to a thread than shared among threads.
         yield from map_on_threads(run, equal_length_batches(tokens))

@@ -42,7 +42,8 @@ class SentenceTransformerModel(Encoder):
             # The tokens as they enter and then after each layer. A static model has no layers.
             states = output.get("all_layer_embeddings", ())
             layers = [states[layer] for layer in inner_layers(len(states) - 1)] if states else []
-            yield Batch(rows, sentences, [layer.float().numpy() for layer in layers])
+            tokens = states[-1].float().numpy() if states else None
+            yield Batch(rows, sentences, [layer.float().numpy() for layer in layers], tokens)
 
     @cached_property
     def _model(self) -> Any:
