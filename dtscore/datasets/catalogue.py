@@ -26,13 +26,17 @@ def catalogue_name(source: object) -> str | None:
 
 
 def describe(name: str) -> dict[str, Any]:
-    """An entry as attrs["source"] gives it: name, credit, sample, notes, warnings, files."""
+    """An entry as attrs["source"] gives it: name, credit, sample, notes, warnings, files.
+
+    It has a `language` unless that is English, and a `task` unless that is alternate uses.
+    """
     if name not in entries():
         raise InputError(f"There is no data set '{name}'. Choose from {listed(entries())}.")
     entry = entries()[name]
-    hashes = {file: about["sha256"] for file, about in entry.get("files", {}).items()}
+    hashes = {file: about["sha256"] for file, about in _files(name).items()}
     hashes |= {file: pooch.file_hash(str(fetch(file))) for file in entry.get("bundled", [])}
     about = {"name": name, "credit": entry["credit"], "sample": "bundled" in entry}
+    about |= {key: entry[key] for key in ("language", "task") if key in entry}
     return about | {"notes": [], "warnings": [], "files": hashes}
 
 
@@ -48,8 +52,15 @@ def fetch(file_name: str) -> Path:
 
 def missing_downloads(name: str) -> list[str]:
     """The files that using `name` would download: none for a path or the sample."""
-    needed = entries().get(name, {}).get("files", {})
-    return [file_name for file_name in needed if not (_data_folder() / file_name).exists()]
+    return [file_name for file_name in _files(name) if not (_data_folder() / file_name).exists()]
+
+
+def _files(name: str) -> dict[str, dict[str, str]]:
+    """The entry's own files, and those that it reads of another entry's."""
+    entry = entries().get(name, {})
+    needed = {*entry.get("files", {}), *entry.get("responses", []), entry.get("test_split")}
+    every = (item for other in entries().values() for item in other.get("files", {}).items())
+    return {file_name: about for file_name, about in every if file_name in needed}
 
 
 def _data_folder() -> Path:

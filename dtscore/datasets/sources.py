@@ -14,6 +14,7 @@ from dtscore.datasets import catalogue
 from dtscore.datasets.account import Account
 from dtscore.datasets.files import Sheet, frame_as_sheet, read_sheets
 from dtscore.datasets.options import Reading, ReadOptions
+from dtscore.datasets.published import published_table
 from dtscore.errors import InputError
 
 Source: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame
@@ -84,21 +85,12 @@ def _existing(item: str | Path) -> Path:
 def _open_entry(name: str) -> Opened:
     entry = catalogue.entries()[name]
     if "responses" not in entry:
-        raise InputError(f"'{name}' holds no alternate uses, so it cannot be read as a data set.")
+        raise InputError(f"'{name}' holds no rated ideas, so it cannot be read as a data set.")
     paths = [catalogue.fetch(file_name) for file_name in entry["responses"]]
     opened = Opened([], ReadOptions.of(entry.get("reading")), catalogue.describe(name), paths)
-    if "splits" in entry:
-        splits = zip(entry["splits"], paths, strict=True)
-        table = pd.concat(_ocsai_split(split, path) for split, path in splits)
+    if "format" in entry:
+        table = published_table(entry, paths)
         opened.files.append([frame_as_sheet(name, table)])
     else:
         opened.files += [read_sheets(path, path.name, opened.options, Account()) for path in paths]
     return opened
-
-
-def _ocsai_split(split: str, path: Path) -> pd.DataFrame:
-    """Organisciak et al. published their data as GPT-3 prompts, with ten times the rating."""
-    lines = pd.read_json(path, lines=True, dtype=False, encoding="utf-8")
-    pattern = r"(?s)^AUT Prompt:(?P<prompt>.*?)\nResponse:(?P<response>.*)\nScore:\n$"
-    table = lines["prompt"].str.extract(pattern)
-    return table.assign(rating=lines["completion"].astype(float) / 10, split=split)

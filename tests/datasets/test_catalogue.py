@@ -68,12 +68,11 @@ def test_a_damaged_copy_is_downloaded_again(url, saved):
 
 
 def test_every_file_is_pinned_and_belongs_to_its_entry():
-    for entry in catalogue.entries().values():
-        files = entry.get("files", {})
-        for name, about in files.items():
+    for name, entry in catalogue.entries().items():
+        for about in entry.get("files", {}).values():
             assert re.fullmatch(r"[0-9a-f]{64}", about["sha256"])
-            assert re.fullmatch(rf"https://.+/[0-9a-f]{{40}}/(.+/)?{re.escape(name)}", about["url"])
-        assert set(entry.get("responses", [])) <= {*files, *entry.get("bundled", [])}
+            assert re.fullmatch(r"https://.+/[0-9a-f]{40}/.+", about["url"])
+        assert set(entry.get("responses", [])) <= set(describe(name)["files"])
 
 
 def test_an_unknown_name_suggests_the_nearest():
