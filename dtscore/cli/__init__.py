@@ -1,5 +1,6 @@
 """The command line."""
 
+import io
 import sys
 
 import typer
@@ -7,7 +8,7 @@ import typer
 from dtscore.cli.run import init, run
 from dtscore.cli.score import score
 from dtscore.cli.train import train
-from dtscore.errors import InputError
+from dtscore.errors import InputError, set_caller
 
 app = typer.Typer(
     help="Score open-ended answers by machine.",
@@ -22,8 +23,15 @@ for command in (run, score, train, init):
 def main() -> None:
     # jsonschema would spend seconds on this optional grammar, which no notebook needs.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    set_caller("command line")
+    for stream in (sys.stdout, sys.stderr):  # redirected on Windows, they lack most letters
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
     try:
         app()
     except (InputError, OSError) as error:
         typer.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except MemoryError:
+        typer.echo("Error: out of memory. Close other programs, or work in parts.", err=True)
         sys.exit(2)

@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from dtscore.datasets.options import ReadOptions, flag
-from dtscore.errors import InputError
+from dtscore.datasets.options import ReadOptions
+from dtscore.errors import InputError, flag
 from dtscore.paths import bundled
 
 

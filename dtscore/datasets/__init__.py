@@ -13,6 +13,7 @@ from dtscore.datasets.loading import (
     rater_names,
 )
 from dtscore.datasets.options import ReadOptions
+from dtscore.datasets.people import read_person_variables
 from dtscore.datasets.responses import Responses, read_responses
 from dtscore.datasets.writing import check_output, replacing, write_table
 
@@ -29,6 +30,7 @@ __all__ = [
     "missing_downloads",
     "rater_columns",
     "rater_names",
+    "read_person_variables",
     "read_responses",
     "read_table",
     "replacing",

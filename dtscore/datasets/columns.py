@@ -9,8 +9,8 @@ from dtscore.datasets.account import Account, listed
 from dtscore.datasets.cells import mostly_numbers
 from dtscore.datasets.files import Sheet
 from dtscore.datasets.header import is_filled
-from dtscore.datasets.options import ReadOptions, flag
-from dtscore.errors import InputError
+from dtscore.datasets.options import ReadOptions
+from dtscore.errors import InputError, flag
 
 _NEARLY_UNIQUE = 0.9
 

@@ -72,7 +72,7 @@ def read_sheets(path: Path, label: str, options: ReadOptions, account: Account) 
         elif content.startswith((b"$FL2", b"$FL3")):
             sheets = [_spss(path, label, options.raters)]
         else:
-            sheets = [_delimited(label, content, account)]
+            sheets = [_delimited(label, content, options.code_page, account)]
     except InputError:
         raise
     except Exception as error:  # the libraries raise a dozen kinds of error for a damaged file
@@ -96,12 +96,13 @@ def frame_as_sheet(label: str, frame: pd.DataFrame) -> Sheet:
     return Sheet(label, with_names(cells.iloc[extra:], header))
 
 
-def _delimited(label: str, content: bytes, account: Account) -> Sheet:
+def _delimited(label: str, content: bytes, code_page: str, account: Account) -> Sheet:
+    encodings = ["utf_8", "utf_16", code_page]
     # Responses may be gibberish, so how tidy the text looks must not decide the encoding.
     readings = charset_normalizer.from_bytes(
-        content, cp_isolation=list(_ENCODINGS), threshold=float("inf"), preemptive_behaviour=False
+        content, cp_isolation=encodings, threshold=float("inf"), preemptive_behaviour=False
     )
-    decoded = min(readings, key=lambda match: list(_ENCODINGS).index(match.encoding), default=None)
+    decoded = min(readings, key=lambda match: encodings.index(match.encoding), default=None)
     if decoded is None or "\0" in (text := str(decoded))[:10]:
         raise InputError(
             f"{label} is not text in UTF-8, UTF-16 or Windows-1252: it is damaged, or of another "
@@ -114,7 +115,8 @@ def _delimited(label: str, content: bytes, account: Account) -> Sheet:
         )
     separator = max(_SEPARATORS, key=lambda candidate: _fit(text[:100_000], candidate))
     account.notes.append(
-        f"{label}: {_ENCODINGS[decoded.encoding]} text, separated by {_SEPARATORS[separator]}."
+        f"{label}: {_ENCODINGS.get(decoded.encoding, code_page)} text, "
+        f"separated by {_SEPARATORS[separator]}."
     )
     if text.count("\n") > LIMITS["rows"]:  # counting is much quicker than reading
         check_size(label, sum(1 for _ in _reader(text, separator)) - 1, "rows")

@@ -8,6 +8,7 @@ LIMITS = {
     "cells": 100_000_000,
 }
 MAX_RESPONSE_LENGTH = 10_000
+MAX_PROMPTS = 1_000  # a column with more values holds something else
 
 
 def check_size(label: str, size: int, unit: str) -> None:

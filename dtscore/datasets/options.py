@@ -1,13 +1,16 @@
 """The options that say how to read a file, for commands, study files and Python alike."""
 
+import codecs
 import difflib
 import re
 from collections.abc import Mapping
 from typing import Any, Self
 
+from charset_normalizer.utils import iana_name
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
-from dtscore.errors import InputError, flag
+from dtscore.datasets.languages import CODE_PAGES, language_code
+from dtscore.errors import InputError, reading_option
 
 
 class ReadOptions(BaseModel):
@@ -39,6 +42,19 @@ class ReadOptions(BaseModel):
     scale: tuple[float, float] | None = Field(default=None, description="The rating scale: 1-5.")
     missing: list[str] = Field(default=[], description="Codes that stand for no rating: -999,99.")
     invalid: list[str] = Field(default=[], description="Ratings that mark a non-answer: 0.")
+    language: str | None = Field(
+        default=None, description="The responses' language, by code or name: de, German."
+    )
+    encoding: str | None = Field(
+        default=None,
+        description="The code page of a text file that is not Unicode: cp1251. "
+        "Default: the language's usual one.",
+    )
+
+    @property
+    def code_page(self) -> str:
+        """How to decode a text file that is not Unicode."""
+        return self.encoding or CODE_PAGES[self.language or "en"]
 
     @classmethod
     def of(cls, reading: "Mapping[str, Any] | Self | None") -> Self:
@@ -51,9 +67,11 @@ class ReadOptions(BaseModel):
             if fault["type"] == "extra_forbidden":
                 nearest = difflib.get_close_matches(name, cls.model_fields, 1, cutoff=0)[0]
                 raise InputError(f"'{name}' is no reading option. Try '{nearest}'.") from None
+            if isinstance(cause := fault.get("ctx", {}).get("error"), InputError):
+                raise cause from None
             field = cls.model_fields.get(name)
             raise InputError(
-                f"The option {flag(name)} cannot be {fault['input']!r}. "
+                f"The option {reading_option(name)} cannot be {fault['input']!r}. "
                 f"{field.description if field else fault['msg']}"
             ) from None
 
@@ -84,6 +102,19 @@ class ReadOptions(BaseModel):
         if value and not value[0] < value[1]:
             raise ValueError("the lowest rating comes first")
         return value
+
+    @field_validator("language")
+    @classmethod
+    def _as_code(cls, value: str | None) -> str | None:
+        return language_code(value) if value else None
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_codec(cls, value: str | None) -> str | None:
+        try:
+            return iana_name(codecs.lookup(value).name.removesuffix("-sig")) if value else None
+        except LookupError as error:
+            raise ValueError(str(error)) from None
 
 
 Reading = ReadOptions | Mapping[str, Any] | None

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dtscore.datasets import names, scored
-from dtscore.datasets.account import Account, listed
+from dtscore.datasets.account import Account, counted, listed
 from dtscore.datasets.catalogue import catalogue_name
 from dtscore.datasets.columns import named_column
 from dtscore.datasets.options import Reading, ReadOptions
@@ -15,7 +15,9 @@ from dtscore.datasets.ratings import find_raters, read_ratings
 from dtscore.datasets.sources import Source, open_source
 from dtscore.datasets.stacking import parts_of_file, stack
 from dtscore.datasets.values import tidy_values
-from dtscore.errors import InputError
+from dtscore.errors import InputError, quotation
+
+_PROMPTS_SHOWN = 25
 
 
 @dataclass
@@ -34,6 +36,22 @@ class Responses:
     paths: list[Path]
     used: list[str]  # the columns of `rows` that went into `tidy`
     typed_in: pd.Series | None  # `human_rating` as it was typed
+
+    def understood(self) -> list[str]:
+        """A few lines to check before any long work: who answered, to what, and an example."""
+        answered = self.tidy[self.tidy["response"] != ""]
+        by_prompt = answered.groupby("prompt", sort=False)["response"].agg(["size", "first"])
+        people = "no participants' ids"
+        if "participant" in self.tidy:
+            people = counted(len(set(self.tidy["participant"]) - {""}), "participant")
+        size = f"{counted(len(answered), 'response')} to {counted(len(by_prompt), 'prompt')}"
+        lines = [f"Read {size}, with {people}:"]
+        for prompt, count, example in by_prompt.head(_PROMPTS_SHOWN).itertuples():
+            lines.append(f"  {prompt}: {counted(count, 'response')}{quotation(example)}")
+        if len(rest := by_prompt["size"][_PROMPTS_SHOWN:]):
+            more = counted(len(rest), "more prompt")
+            lines.append(f"  and {more}, with {rest.min():,} to {rest.max():,} responses each")
+        return lines
 
     def with_columns(self, ours: pd.DataFrame) -> pd.DataFrame:
         """The user's table and our columns; ours is `dtscore_<name>` where a name is taken."""

@@ -8,9 +8,9 @@ import pandas as pd
 from dtscore.datasets import names
 from dtscore.datasets.account import Account, counted, listed, located
 from dtscore.datasets.cells import as_text, to_numbers
-from dtscore.datasets.limits import MAX_RESPONSE_LENGTH
+from dtscore.datasets.limits import MAX_PROMPTS, MAX_RESPONSE_LENGTH
 from dtscore.datasets.options import ReadOptions
-from dtscore.errors import InputError
+from dtscore.errors import InputError, reading_option
 
 _GARBLED = re.compile(r"[ÃÂ][^\x00-\x7f]|â€")
 
@@ -46,6 +46,11 @@ def _trimmed(text: str) -> str:
 
 
 def _prompts(cells: pd.Series, options: ReadOptions) -> pd.Series:
+    if cells.nunique() > MAX_PROMPTS:
+        raise InputError(
+            f"The prompts' column has {cells.nunique():,} different values, and the limit is "
+            f"{MAX_PROMPTS:,}. Name the right column with {reading_option('prompt_column')}."
+        )
     words = {spelled(code): spelled(word) for code, word in options.prompt_names.items()}
     prompts = {cell: spelled(cell or options.prompt or "") for cell in cells.unique()}
     if codes := sorted({p for p in prompts.values() if p and p not in words and names.is_code(p)}):

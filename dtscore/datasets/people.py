@@ -1,0 +1,93 @@
+"""A file of person-level variables, matched to the participants of a study."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from dtscore.datasets import names
+from dtscore.datasets.account import Account, counted, listed
+from dtscore.datasets.cells import is_gap, mostly_numbers, to_numbers
+from dtscore.datasets.files import Sheet, frame_as_sheet, read_sheets
+from dtscore.datasets.options import Reading, ReadOptions
+from dtscore.errors import InputError, quotation
+
+
+def read_person_variables(
+    source: str | Path | pd.DataFrame, participants: Iterable[str], reading: Reading = None
+) -> pd.DataFrame:
+    """The file's variables, indexed by each of `participants`; NaN where it says nothing.
+
+    Columns of numbers are floats and the others text. attrs has `notes` and `warnings`.
+    """
+    options, account = ReadOptions.of(reading), Account()
+    if isinstance(source, pd.DataFrame):
+        sheets = [frame_as_sheet("the table of people", source)]
+    else:
+        path = Path(source).expanduser()
+        sheets = read_sheets(path, path.name, ReadOptions(encoding=options.code_page), account)
+    wanted = pd.Index([each for each in dict.fromkeys(participants) if each], name="participant")
+    sheet, id_column = _id_column(sheets, wanted, options)
+    ids = _as_in(wanted, sheet.cells[id_column])
+    cells = sheet.cells.drop(columns=id_column)[ids.notna()]
+
+    variables = {name: _typed(cells[name], options, account) for name in cells}
+    by_person = pd.DataFrame(variables, index=cells.index).groupby(ids.dropna())
+    varying = [name for name in cells if by_person[name].nunique().max() > 1]
+    if varying:
+        account.warnings.append(
+            f"Left out {listed(varying)} of {sheet.label}: the rows of one participant disagree. "
+            "Keep one row for each."
+        )
+    account.notes.append(
+        f"{sheet.label}: matched {counted(ids.nunique(), 'participant')} by '{id_column}'."
+    )
+    if len(absent := wanted.difference(ids.dropna())):
+        account.warnings.append(
+            f"{sheet.label} has no row for {counted(len(absent), 'participant')}, such as this "
+            f"one{quotation(absent[0])}."
+        )
+    table = by_person.first().drop(columns=varying).reindex(wanted)
+    table.attrs = {"notes": account.notes, "warnings": account.warnings}
+    return table
+
+
+def _id_column(sheets: list[Sheet], wanted: pd.Index, options: ReadOptions) -> tuple[Sheet, str]:
+    """Of the columns that are named like an id, the one that holds most of the participants."""
+    named = names.key(options.participant_column or "")
+    candidates = [
+        (sheet, column)
+        for sheet in sheets
+        for column in sheet.cells
+        if names.key(column) in (*names.PARTICIPANT, named)
+    ]
+    matches = [_as_in(wanted, sheet.cells[column]).nunique() for sheet, column in candidates]
+    if not any(matches):
+        raise InputError(
+            f"No column of {sheets[0].label} is recognised as holding the participants' ids. Its "
+            f"columns are {listed(sheets[0].cells)}. Call that column 'participant', and spell "
+            "the ids as they are beside the responses."
+        )
+    return candidates[matches.index(max(matches))]
+
+
+def _as_in(wanted: pd.Index, cells: pd.Series) -> pd.Series:
+    """Ids as `wanted` spells them, also where leading zeros were lost or the case differs."""
+    loose = pd.Series(wanted, index=wanted.str.casefold().str.lstrip("0"))
+    loose = loose[~loose.index.duplicated(keep=False)]
+    ids = cells.str.strip()
+    guessed = ids.str.casefold().str.lstrip("0").map(loose).where(ids != "")
+    return ids.where(ids.isin(wanted), guessed.where(~guessed.isin(ids)))
+
+
+def _typed(cells: pd.Series, options: ReadOptions, account: Account) -> pd.Series:
+    cells = cells.str.strip()
+    if not mostly_numbers(cells):
+        return cells.mask(cells.isin(["", "NA", *options.missing]))
+    numbers = to_numbers(cells)
+    if len(words := cells[numbers.isna() & ~is_gap(cells) & ~cells.isin(options.missing)]):
+        account.warnings.append(
+            f"Left out {counted(len(words), 'value')} of '{cells.name}' as not a number, the "
+            f"first in row {words.index[0]}{quotation(words.iloc[0])}."
+        )
+    return numbers.mask(numbers.isin(to_numbers(pd.Series(options.missing, dtype=object))))
