@@ -7,6 +7,7 @@ import regex
 
 # Marks belong to their letter: without them Hindi or Thai words would fall apart.
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*")
+_CHINESE_CHARACTER = regex.compile(r"\p{Han}")
 _INVISIBLE = regex.compile(r"[\u00ad\u200b\u2060\ufeff]")
 _SPACE_BEFORE_PUNCTUATION = regex.compile(r" (?=[,.;:!?]+(?: |$))")
 _REPEATED_PUNCTUATION = regex.compile(r"([,;:!?])\1+")
@@ -36,6 +37,24 @@ def words(text: str) -> list[str]:
 @lru_cache(maxsize=2**15)  # every fold and feature group asks for the same responses
 def _cached_words(text: str) -> tuple[str, ...]:
     return tuple(_WORD.findall(clean_text(text)))
+
+
+def word_count(text: str) -> int:
+    """How many words a reader would count. Chinese has no spaces, so a dictionary cuts it.
+
+    >>> word_count("a door-stop"), word_count("用砖头来垫桌子")
+    (3, 5)
+    """
+    return len(segmented_words(text))
+
+
+def segmented_words(text: str) -> list[str]:
+    """Like `words`, with each run of Chinese characters cut into its words."""
+    if not _CHINESE_CHARACTER.search(text):
+        return words(text)
+    import rjieba  # loading its dictionary takes a moment, which other languages are spared
+
+    return [word for run in words(text) for word in rjieba.cut(run)]
 
 
 def twin_key(prompt: str, response: str) -> str:
