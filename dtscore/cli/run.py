@@ -10,8 +10,7 @@ from typing import Annotated
 
 import typer
 
-from dtscore.datasets.options import ReadOptions
-from dtscore.errors import InputError, flag
+from dtscore.errors import InputError, set_caller
 from dtscore.paths import bundled
 
 
@@ -32,6 +31,7 @@ def run(
     from dtscore.reporting.planning import describe_work, load_plan
     from dtscore.reporting.study import load_study, parse_settings
 
+    set_caller("study file")
     _set_environment(jobs, scheduler)
     loaded = load_study(study, parse_settings(settings or []))
     chosen = loaded.select(only or [])
@@ -60,8 +60,6 @@ def run(
     for name, failure in failures.items():
         places[failure["cause"]].append(f"  {name} failed in {failure['cell']}")
     for cause, lines in places.items():
-        if key := next((key for key in ReadOptions.model_fields if flag(key) in cause), None):
-            lines.append(f"In a study, {flag(key)} X is the parameter `reading: {{{key}: X}}`.")
         typer.echo("\n".join([f"Error: {cause}", *lines]), err=True)
     if failures:
         raise typer.Exit(2 if all(failure["bad_input"] for failure in failures.values()) else 1)

@@ -1,3 +1,9 @@
 """Study files, notebook batches, HTML reports and figures."""
 
 METADATA_KEY = "dtscore"  # where notebooks and their outputs keep notes for the batch
+BATCH_VARIABLE = "DTSCORE_BATCH"  # set in the environment of a kernel that a batch started
+
+# The tags that a notebook's cells can carry, besides papermill's `parameters`.
+SKIP_IN_BATCH = "skip-in-batch"  # for JupyterLab alone: a batch neither runs nor shows it
+HIDE_IN_REPORT = "hide-in-report"  # a batch runs it, and the report leaves it out
+OPTIONAL = "optional"  # on a heading: the report drops the section if its code shows nothing

@@ -19,7 +19,7 @@ from dtscore.errors import InputError
 from dtscore.paths import bundled
 from dtscore.reporting import METADATA_KEY
 from dtscore.reporting.execution import Executed, execute
-from dtscore.reporting.pages import index_page, report_page, versions
+from dtscore.reporting.pages import SavedTable, index_page, report_page, versions
 from dtscore.reporting.parameters import read_notebook
 from dtscore.reporting.study import Job, Study, make_job
 
@@ -40,7 +40,7 @@ def run_study(study: Study, jobs: list[Job], out: Path) -> list[Executed]:
             print(f"[{number}/{len(jobs)}] {job.name}", file=sys.stderr, flush=True)
             executed.append(report := execute(job))
             _write(paths[job.name], nbformat.writes(report.notebook))
-            _write(out / f"{job.name}.html", report_page(report))
+            _write(out / f"{job.name}.html", report_page(report, index="index.html"))
             if failure := report.record["failure"]:
                 print(f"Failed: {failure['cause']}", file=sys.stderr, flush=True)
     finally:  # after Ctrl-C too, the index and the tables agree with the reports beside them
@@ -66,57 +66,91 @@ def _finished(paths: Mapping[str, Path]) -> Iterator[Executed]:
 
 
 def _summarise(study: Study, reports: list[Executed], out: Path) -> None:
-    tables = _write_tables(reports, out)
-    written = [*tables, *_write_figures(reports, out)]
-    _remove_outdated(out, written)
+    """Write the tables, figures, manifest and index. A file that is locked stops no other."""
+    tables, figures = _tables(reports), _figures(reports)
+    files = {name: table.rows for name, table in tables.items()} | figures
+    locked = [name for name, content in files.items() if not _try_to_write(out / name, content)]
+    locked += _remove_outdated(out, list(files))
     manifest = {
         "study": study.name,
         "versions": versions(),
         "reports": {
-            report.name: report.record | {"inputs": _input_hashes(report)} for report in reports
+            report.name: report.public_record | {"inputs": _input_hashes(report)}
+            for report in reports
         },
-        "files": written,
+        "files": list(dict.fromkeys([*files, *locked])),  # the next run tries the locked again
     }
-    _write(out / "manifest.json", json.dumps(manifest, indent=2))
-    _write(out / "index.html", index_page(study.title, reports, tables))
+    _try_to_write(out / "manifest.json", json.dumps(manifest, indent=2).encode())
+    _write(out / "index.html", index_page(study.title, reports, tables, locked))
 
 
 def _input_hashes(report: Executed) -> dict[str, str]:
     return {k: v for note, _ in report.outputs("inputs") for k, v in note["inputs"].items()}
 
 
-def _write_tables(reports: list[Executed], out: Path) -> list[str]:
+def _tables(reports: list[Executed]) -> dict[str, SavedTable]:
     """Tables of one name are stacked; their last column says which report a row is from."""
-    parts = defaultdict(list)
+    parts, descriptions = defaultdict(list), defaultdict(list)
     for report in reports:
         for note, _ in report.outputs("table"):
+            name = f"tables/{note['table']}.csv"
             part = pd.read_json(io.StringIO(note["rows"]), orient="table", precise_float=True)
-            parts[f"tables/{note['table']}.csv"].append(part.assign(report=report.name))
+            parts[name].append(part.assign(report=report.name))
+            descriptions[name].append(note.get("description", ""))
+    tables = {}
     for name, frames in parts.items():
-        table = pd.concat(frames, ignore_index=True)
-        write_table(table[[*table.columns.drop("report"), "report"]], out / name)
-    return sorted(parts)
+        rows = pd.concat(frames, ignore_index=True)
+        rows = rows[[*rows.columns.drop("report"), "report"]]
+        tables[name] = SavedTable(rows, " ".join(dict.fromkeys(descriptions[name])))
+    return tables
 
 
-def _write_figures(reports: list[Executed], out: Path) -> list[str]:
-    names = []
+def _figures(reports: list[Executed]) -> dict[str, bytes]:
+    """The images that `show.figure` named, and those that cells drew by themselves."""
+    images = {}
     for report in reports:
         for note, output in report.outputs("figure"):
-            names.append(f"figures/{report.name}-{note['figure']}.png")
             encoded = re.findall(r'base64,([^"]+)', output.data["text/html"])[0]
-            (out / names[-1]).write_bytes(base64.b64decode(encoded))
-    return names
+            images[f"figures/{report.name}-{note['figure']}.png"] = base64.b64decode(encoded)
+        outputs = [output for cell in report.notebook.cells for output in cell.get("outputs", [])]
+        plain = [each.data["image/png"] for each in outputs if "image/png" in each.get("data", {})]
+        for number, encoded in enumerate(plain, 1):
+            images[f"figures/{report.name}-{number}.png"] = base64.b64decode(encoded)
+    return images
 
 
-def _remove_outdated(out: Path, written: list[str]) -> None:
-    """An earlier run's table must not pass for this one's. Files of the user's own stay."""
+def _remove_outdated(out: Path, written: list[str]) -> list[str]:
+    """An earlier run's table must not pass for this one's. Files of the user's own stay.
+
+    Returns the names of those that could not be removed.
+    """
     try:
         earlier = set(json.loads((out / "manifest.json").read_bytes())["files"])
     except (OSError, ValueError, KeyError):
-        return
+        return []
+    locked = []
     for path in [*out.glob("tables/*"), *out.glob("figures/*")]:
-        if path.relative_to(out).as_posix() in earlier.difference(written):
-            path.unlink()
+        if (name := path.relative_to(out).as_posix()) in earlier.difference(written):
+            try:
+                path.unlink()
+            except OSError as error:
+                print(f"Warning: Cannot remove the outdated {path}: {error}", file=sys.stderr)
+                locked.append(name)
+    return locked
+
+
+def _try_to_write(path: Path, content: pd.DataFrame | bytes) -> bool:
+    """False, with a warning, if it fails. Windows locks a table while Excel has it open."""
+    try:
+        if isinstance(content, bytes):
+            with replacing(path) as scratch:
+                scratch.write_bytes(content)
+        else:
+            write_table(content, path)
+    except InputError as error:
+        print(f"Warning: {error} The same command then writes it.", file=sys.stderr)
+        return False
+    return True
 
 
 def _write(path: Path, text: str) -> None:

@@ -1,6 +1,7 @@
 """Executing one notebook with papermill, and reading back what it showed."""
 
 import logging
+import os
 import sys
 import tempfile
 import time
@@ -16,7 +17,8 @@ from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from papermill.execute import remove_error_markers
 
-from dtscore.reporting import METADATA_KEY
+from dtscore.errors import without_text
+from dtscore.reporting import BATCH_VARIABLE, METADATA_KEY, SKIP_IN_BATCH
 from dtscore.reporting.parameters import read_notebook, tags
 from dtscore.reporting.study import Job
 
@@ -29,6 +31,9 @@ class _OwnKernel(AsyncKernelManager):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
+
+    async def start_kernel(self, **options: Any) -> None:
+        await super().start_kernel(env=os.environ | {BATCH_VARIABLE: "1"}, **options)
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,14 @@ class Executed:
         return self.notebook.metadata[METADATA_KEY]
 
     @property
+    def public_record(self) -> dict[str, Any]:
+        """The record for pages and the manifest: a failure quotes people only if text is shown."""
+        failure = self.record["failure"]
+        if not failure or self.record["parameters"].get("show_text"):
+            return self.record
+        return self.record | {"failure": failure | {"cause": without_text(failure["cause"])}}
+
+    @property
     def title(self) -> str:
         lines = (c.source.partition("\n")[0] for c in self.notebook.cells if c.cell_type != "code")
         return next((line[2:] for line in lines if line.startswith("# ")), self.name)
@@ -55,7 +68,7 @@ class Executed:
                     yield note, output
 
     def said(self, kind: str) -> str:
-        """The notebook's `finding` or `notice`."""
+        """The notebook's `finding`, `about` or `notice`."""
         return " ".join(dict.fromkeys(note[kind] for note, _ in self.outputs(kind)))
 
 
@@ -78,9 +91,13 @@ def execute(job: Job) -> Executed:
 
 def _run(job: Job, path: Path) -> dict[str, Any] | None:
     """Why the notebook failed, if it did."""
+    notebook = read_notebook(job.notebook)
+    for cell in notebook.cells:
+        if SKIP_IN_BATCH in tags(cell):
+            cell.source = ""  # it keeps its place, by which a failure is located
     try:
         papermill.execute_notebook(
-            read_notebook(job.notebook),
+            notebook,
             str(path).replace("{", "{{").replace("}", "}}"),  # papermill formats its paths
             job.given,
             kernel_name="python3",

@@ -3,22 +3,34 @@
 import copy
 import platform
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import jinja2
-from bs4 import BeautifulSoup, Tag
+import pandas as pd
+from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 
-from dtscore.reporting import METADATA_KEY
+from dtscore.reporting import HIDE_IN_REPORT, METADATA_KEY, OPTIONAL, SKIP_IN_BATCH
 from dtscore.reporting.execution import Executed
+from dtscore.reporting.labels import label, setting_label
+from dtscore.reporting.markup import sentence_html
+from dtscore.reporting.page_tables import fit_to_page
 from dtscore.reporting.parameters import tags
 
-_PACKAGES = "dtscore numpy pandas scipy scikit-learn gensim shap onnxruntime papermill"
-_NUMBER = re.compile(r"[-+−<]?[\d,.]+(e[-+]?\d+)?[%†‡]?|–|undefined|")
-_SHORT = 30  # characters of a cell that stay on one line
+_PACKAGES = [
+    *("dtscore", "numpy", "pandas", "scipy", "scikit-learn", "xgboost", "xgboost-cpu"),
+    *("gensim", "shap", "onnxruntime", "papermill"),
+]
+_AT_THE_TOP = {"finding", "notice", "about"}
+_NAME_LIKE = re.compile(r"[a-z]+(_[a-z]+)*")
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
+_TEMPLATES.filters["sentence"] = sentence_html  # it escapes the text
 _EXPORTER = HTMLExporter(
     template_name="basic",
     exclude_input=True,
@@ -28,74 +40,105 @@ _EXPORTER = HTMLExporter(
 )
 
 
+class SavedTable(NamedTuple):
+    rows: pd.DataFrame
+    description: str
+
+
 @cache
 def versions() -> dict[str, str]:
-    import xgboost  # its distribution's name differs by platform
+    found = {}
+    for name in _PACKAGES:
+        with suppress(PackageNotFoundError):  # some are optional, or named by platform
+            found[name.removesuffix("-cpu")] = version(name)
+    return found | {"python": platform.python_version()}
 
-    listed = {name: version(name) for name in _PACKAGES.split()}
-    return {**listed, "xgboost": xgboost.__version__, "python": platform.python_version()}
 
-
-def report_page(executed: Executed) -> str:
+def report_page(executed: Executed, index: str = "") -> str:
     """The notebook without code, warnings or progress bars, and with its finding first."""
     notebook = copy.deepcopy(executed.notebook)
-    cells: list[NotebookNode] = []
-    explained = []
-    for cell in notebook.cells:
-        if cell.metadata.get("papermill", {}).get("start_time") is None:
-            break  # prose about results that a failure kept from being computed
-        if "parameters" in tags(cell) and len(cells) > 1 and cells[-1].cell_type == "markdown":
-            explained = [cells.pop()]
-        if cell.cell_type == "code":
-            cell.outputs = [output for output in cell.outputs if _belongs_in_body(output)]
-        cells.append(cell)
-    body, appendix = (
-        BeautifulSoup(_EXPORTER.from_notebook_node(_with(notebook, part))[0], "html.parser")
-        for part in (cells, explained)
-    )
-    for heading in [*body.find_all("h1")[:1], *appendix.find_all("h2")]:
-        heading.decompose()
-    for table in body.select("figure table"):
-        _align(table)
+    notebook.cells = _report_cells(notebook.cells)
+    body = BeautifulSoup(_EXPORTER.from_notebook_node(notebook)[0], "html.parser")
+    if body.h1:
+        body.h1.decompose()
+    for table in body.find_all("table"):
+        fit_to_page(table, body)
     contents = []
     for number, heading in enumerate(body.find_all("h2"), 1):
         heading["id"] = f"section-{number}"
         contents.append((heading["id"], heading.get_text()))
+    parameters = executed.record["parameters"]
     return _TEMPLATES.get_template("report.html").render(
         title=executed.title,
         report=executed,
+        index=index,
         body=str(body),
-        appendix=str(appendix),
         contents=contents,
+        settings={setting_label(k): _in_words(v) for k, v in parameters.items() if _in_words(v)},
         versions=versions(),
     )
 
 
-def index_page(title: str, reports: list[Executed], tables: list[str]) -> str:
+def index_page(
+    title: str, reports: list[Executed], tables: Mapping[str, SavedTable], locked: list[str]
+) -> str:
+    """The reports with their findings, then each report's tables. `locked` files are outdated."""
     notices = dict.fromkeys(filter(None, (report.said("notice") for report in reports)))
-    template = _TEMPLATES.get_template("index.html")
-    return template.render(title=title, reports=reports, tables=tables, notices=notices)
+    titles = {report.name: report.title for report in reports}
+    by_title: dict[str, dict[str, SavedTable]] = {}
+    for name, table in tables.items():
+        first = next(iter(table.rows["report"]), "")
+        by_title.setdefault(titles.get(first, "Without rows"), {})[name] = table
+    return _TEMPLATES.get_template("index.html").render(
+        title=title, reports=reports, tables=by_title, notices=notices, locked=locked
+    )
 
 
-def _align(table: Tag) -> None:
-    """Numbers go to the right, and a name such as sample-a does not break at its hyphen."""
-    rows = [row.find_all(["th", "td"]) for row in table.find_all("tr")]
-    for column in zip(*rows, strict=False):
-        texts = [cell.get_text() for cell in column[1:]]
-        if all(map(_NUMBER.fullmatch, texts)):
-            kind = "number"
-        else:
-            kind = "short" if max(map(len, texts)) <= _SHORT else "long"
-        for cell in column:
-            cell["class"] = kind
+def _report_cells(cells: list[NotebookNode]) -> list[NotebookNode]:
+    sections: list[list[NotebookNode]] = [[]]
+    for cell in cells:
+        if cell.metadata.get("papermill", {}).get("start_time") is None:
+            break  # prose about results that a failure kept from being computed
+        if {HIDE_IN_REPORT, SKIP_IN_BATCH} & set(tags(cell)):
+            continue
+        if "parameters" in tags(cell) and _ends_with_parameter_table(sections[-1]):
+            sections[-1].pop()  # it is for those who edit the notebook
+        if cell.cell_type == "code":
+            cell.outputs = [output for output in cell.outputs if _belongs_in_body(output)]
+        elif cell.source.startswith("## "):
+            sections.append([])
+        sections[-1].append(cell)
+    return [cell for section in sections if not _is_unused(section) for cell in section]
 
 
-def _with(notebook: NotebookNode, cells: list[NotebookNode]) -> NotebookNode:
-    part = copy.copy(notebook)
-    part["cells"] = cells
-    return part
+def _ends_with_parameter_table(section: list[NotebookNode]) -> bool:
+    return bool(section) and "| parameter |" in section[-1].source and "outputs" not in section[-1]
+
+
+def _is_unused(section: list[NotebookNode]) -> bool:
+    optional = bool(section) and OPTIONAL in tags(section[0])
+    return optional and not any(cell.get("outputs") for cell in section)
 
 
 def _belongs_in_body(output: dict) -> bool:
-    lifted = {"finding", "notice"} & output.get("metadata", {}).get(METADATA_KEY, {}).keys()
-    return not lifted and output["output_type"] != "error" and output.get("name") != "stderr"
+    if _AT_THE_TOP & output.get("metadata", {}).get(METADATA_KEY, {}).keys():
+        return False
+    data = output.get("data", {})
+    plain = data.get("text/plain")
+    says_nothing = plain == "" or (list(data) == ["text/plain"] and plain.startswith("<"))
+    return not says_nothing and output["output_type"] != "error" and output.get("name") != "stderr"
+
+
+def _in_words(value: Any) -> str:
+    """A parameter's value for a reader; nothing if it is empty. A file loses its folders."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(_in_words, value))
+    if isinstance(value, dict):
+        return "; ".join(f"{setting_label(key)}: {_in_words(item)}" for key, item in value.items())
+    if isinstance(value, str) and Path(value).is_absolute():
+        return Path(value).name
+    if isinstance(value, str) and _NAME_LIKE.fullmatch(value):
+        return label(value)
+    return "" if value is None else str(value)

@@ -1,20 +1,24 @@
-"""A notebook's parameters, read from its `parameters` cell and checked before anything runs."""
+"""A notebook's parameters, checked against their annotations before anything runs."""
 
 import ast
 import typing
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
-from typing import Any, get_origin
+from typing import TYPE_CHECKING, Any, get_origin
 
-import nbformat
+import numpy as np
 import pydantic
 import pydantic.types
-from nbformat import NotebookNode
 from pydantic_core import to_jsonable_python
 
 from dtscore.datasets import ReadOptions
-from dtscore.errors import InputError
+from dtscore.errors import InputError, option
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 COMPUTED = object()  # the default of a parameter that is not a plain literal
 _TYPE_NAMES = vars(typing) | vars(pydantic.types)
@@ -40,20 +44,56 @@ class Parameter:
             problem = fault["msg"].replace("Input", "it", 1)
             if fault["type"] == "string_type" and isinstance(fault["input"], int | float | date):
                 problem += ". Put it in quotes"  # YAML reads no, 2016 and 2016-01-01 as values
-            raise InputError(f"`{self.name}` cannot be {value!r}: {problem}.") from error
+            raise InputError(f"{option(self.name)} cannot be {value!r}: {problem}.") from error
         if self.name == "reading":
             ReadOptions.of(value)
         return to_jsonable_python(value)  # papermill passes on nothing else, a date for one
 
 
-def read_notebook(path: Path) -> NotebookNode:
+def check_variables(variables: dict[str, Any]) -> None:
+    """Check a running notebook's parameters, as its cells so far have annotated them.
+
+    Objects that no study file could hold, such as a DataFrame or an estimator, pass as they are.
+    """
+    declared = {}
+    for cell in variables.get("In", []):  # IPython's history
+        with suppress(SyntaxError):
+            annotated = [each for each in ast.parse(cell).body if isinstance(each, ast.AnnAssign)]
+            declared |= _parameters(annotated)
+    for name, parameter in declared.items():
+        with suppress(_NotPlain, KeyError):
+            variables[name] = parameter.checked(_plain(variables[name]))
+
+
+class _NotPlain(Exception):
+    """A value that only Python code can give."""
+
+
+def _plain(value: Any) -> Any:
+    """The value as a study file would hold it."""
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, Path):
+        return str(value)
+    if isinstance(value, np.generic):
+        return value.item()
+    if value is None or isinstance(value, str | int | float):
+        return value
+    raise _NotPlain
+
+
+def read_notebook(path: Path) -> "NotebookNode":
+    import nbformat  # takes seconds to import, and a running notebook does not need it
+
     try:
         return nbformat.read(path, as_version=4)
     except (OSError, ValueError, AttributeError, nbformat.ValidationError) as error:
         raise InputError(f"{path} cannot be read as a notebook: {error}") from error
 
 
-def tags(cell: NotebookNode) -> list[str]:
+def tags(cell: "NotebookNode") -> list[str]:
     return cell.metadata.get("tags", [])
 
 
@@ -64,6 +104,10 @@ def declared_parameters(path: Path) -> dict[str, Parameter]:
         statements = ast.parse("\n".join(cells)).body
     except SyntaxError as error:
         raise InputError(f"The parameters cell of {path} is not plain Python: {error}") from error
+    return _parameters(statements)
+
+
+def _parameters(statements: Iterable[ast.stmt]) -> dict[str, Parameter]:
     found = {}
     for statement in statements:
         match statement:

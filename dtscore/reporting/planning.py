@@ -12,6 +12,7 @@ from dtscore.datasets import missing_downloads
 from dtscore.errors import InputError
 from dtscore.features.encoder import MINILM, is_cached
 from dtscore.features.spaces import missing_space_downloads
+from dtscore.reporting import SKIP_IN_BATCH
 from dtscore.reporting.parameters import read_notebook, tags
 from dtscore.reporting.study import Job
 
@@ -19,11 +20,12 @@ from dtscore.reporting.study import Job
 def load_plan(job: Job) -> Any:
     """The job's plan, if it has one. Raises InputError for parameters that the plan refuses."""
     cells = [cell for cell in read_notebook(job.notebook).cells if cell.cell_type == "code"]
+    cells = [cell for cell in cells if SKIP_IN_BATCH not in tags(cell)]
     planning = [cell for cell in cells if "plan" in tags(cell)]
     if not planning:
         return None
     start = next((n + 1 for n, cell in enumerate(cells) if "parameters" in tags(cell)), 0)
-    names: dict[str, Any] = {}
+    names: dict[str, Any] = {"__name__": "__main__"}
     try:
         with chdir(job.folder):
             exec("\n".join(cell.source for cell in cells[:start]), names)

@@ -1,62 +1,92 @@
-"""What a notebook shows. Text is always escaped, so a response can never become markup.
+"""What a notebook shows.
 
 Each output carries a note in its metadata, from which a batch collects the tables, figures and
-findings of the executed notebook. In JupyterLab nothing is written to disk.
+findings of the executed notebook. In JupyterLab no report files are written.
 """
 
 import base64
 import io
-import tomllib
+import os
+import re
 import warnings
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from html import escape
 from importlib.metadata import version
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
 import pandas as pd
+from IPython import get_ipython
 from IPython.display import display
-from matplotlib.figure import Figure
+from matplotlib import pyplot as plt
 
-from dtscore.reporting import METADATA_KEY
-from dtscore.reporting.style import STYLE
+from dtscore.datasets import write_table
+from dtscore.errors import without_text
+from dtscore.reporting import BATCH_VARIABLE, METADATA_KEY, citations
+from dtscore.reporting.markup import sentence_html, table_html, with_meaningful_index
+from dtscore.reporting.parameters import check_variables
+from dtscore.reporting.style import house_style
+from dtscore.reporting.wording import joined
 
 SAMPLE_NOTICE = (
     "This report uses the bundled sample, which is model-written and model-labelled: no person "
     "gave or rated these answers, so its figures show how the tool works and nothing more. "
     "For the real data, run: dtscore run paper"
 )
-_MAX_ROWS = 60
+_TABLE_SUFFIXES = (".csv", ".tsv", ".xlsx", ".sav")
+
+
+def start(variables: dict[str, Any]) -> None:
+    """Check the notebook's parameters, and style its plots. Call it with `globals()`.
+
+    Matplotlib settings that the user has changed, before or after, stay the user's.
+    """
+    mpl.rcParams.update(house_style())
+    if not in_batch():  # a batch has checked them before it started the kernel
+        check_variables(variables)
+
+
+def in_batch() -> bool:
+    """Whether dtscore is executing the notebook, with no person at it."""
+    return BATCH_VARIABLE in os.environ
 
 
 def text(sentence: str) -> None:
     """A paragraph, such as a result computed from a table."""
-    _html(f"<p>{escape(sentence)}</p>", sentence)
+    _paragraph(sentence, "<p>{}</p>")
 
 
 def finding(sentence: str) -> None:
     """The notebook's main result. A report opens with it, and the index repeats it."""
-    _html(f"<p><strong>{escape(sentence)}</strong></p>", sentence, finding=sentence)
+    _paragraph(sentence, "<p><strong>{}</strong></p>", kind="finding")
+
+
+def about(sentence: str) -> None:
+    """What was scored, on what scale and by what. A report has it right below its finding."""
+    _paragraph(sentence, "<p>{}</p>", kind="about")
 
 
 def warning(sentence: str) -> None:
     """Something the reader must know before trusting the results."""
-    style = "border-left: 4px solid #D55E00; padding-left: .7em"
-    _html(f'<p style="{style}">{escape(sentence)}</p>', sentence)
+    _paragraph(sentence, '<p style="border-left: 4px solid #D55E00; padding-left: .7em">{}</p>')
 
 
 def sources(tables: Mapping[str, pd.DataFrame]) -> None:
-    """Where each loaded table comes from, whose work it is and how it was read."""
+    """Where each loaded table comes from, whose work it is and how it was read.
+
+    What people typed is quoted only in a notebook whose `show_text` is true.
+    """
     origins = {name: table.attrs.get("source", {}) for name, table in tables.items()}
     if any(origin.get("sample") for origin in origins.values()):
-        _html(f"<p><em>{SAMPLE_NOTICE}</em></p>", SAMPLE_NOTICE, notice=SAMPLE_NOTICE)
+        _paragraph(SAMPLE_NOTICE, "<p><em>{}</em></p>", kind="notice")
+    shown = str if _show_text(default=False) else without_text
     for name, origin in origins.items():
-        about = " ".join([origin.get("credit", ""), *origin.get("notes", [])]).strip()
-        markup = f"<p><strong>{escape(name)}</strong>. {escape(about)}</p>"
-        _html(markup, f"{name}. {about}", inputs=origin.get("files", {}))
+        account = shown(" ".join([origin.get("credit", ""), *origin.get("notes", [])]).strip())
+        markup = f"<p><strong>{sentence_html(name)}</strong>. {sentence_html(account)}</p>"
+        _html(markup, f"{name}. {account}", inputs=origin.get("files", {}))
         for sentence in origin.get("warnings", []):
-            warning(sentence)
+            warning(shown(sentence))
 
 
 def inputs(files: Mapping[str, str]) -> None:
@@ -64,47 +94,95 @@ def inputs(files: Mapping[str, str]) -> None:
     _html("", "", inputs=dict(files))
 
 
-def table(frame: pd.DataFrame, caption: str, *, save: str | None = None, digits: int = 3) -> None:
-    """A captioned table without its index. A batch writes it to `tables/<save>.csv`."""
-    if len(frame) > _MAX_ROWS:
-        caption += f" (The first {_MAX_ROWS} of {len(frame):,} rows.)"
-    shown = frame.head(_MAX_ROWS).rename(columns=lambda name: str(name).replace("_", " "))
-    shown = shown.rename_axis(columns=None)
-    body = shown.to_html(index=False, border=0, na_rep="–", float_format=f"{{:.{digits}f}}".format)
-    markup = f"<figure><figcaption>{escape(caption)}</figcaption>{body}</figure>"
-    _html(markup, caption, **(_saved(frame, save) if save else {}))
+def table(
+    frame: pd.DataFrame | pd.Series,
+    caption: str,
+    *,
+    save: str | None = None,
+    digits: int = 3,
+    rows: int = 60,
+    labels: Mapping[str, str] | None = None,
+) -> None:
+    """A captioned table of at most `rows` rows, which `save` saves whole under that name.
+
+    Its headings come from `labels` or else from labels.toml; the saved table keeps its own.
+    """
+    frame = with_meaningful_index(frame)
+    cut = f" The first {rows:,} of {len(frame):,} are shown." if len(frame) > rows else ""
+    body = table_html(frame.head(rows), digits, labels or {})
+    markup = f"<figure><figcaption>{sentence_html(caption + cut)}</figcaption>{body}</figure>"
+    _html(markup, caption + cut)
+    if save:
+        _save(frame, save, caption)
 
 
-def save(frame: pd.DataFrame, name: str) -> None:
-    """Have a batch write `tables/<name>.csv` without showing it. Keep response text out."""
-    _html("", "", **_saved(frame, name))
+def save(frame: pd.DataFrame, name: str, about: str = "") -> None:
+    """Have a batch write `tables/<name>.csv`, which its index describes by `about`.
+
+    Keep response text out of it. A name with an ending, such as mine.xlsx, is written at once.
+    """
+    _save(with_meaningful_index(frame), name, about)
 
 
-def figure(drawn: Figure, name: str, caption: str) -> None:
-    """A captioned figure. A batch also writes it to `figures/`."""
-    image = io.BytesIO()
-    with mpl.rc_context(STYLE), warnings.catch_warnings():
+def figure(drawn: Any, name: str, caption: str) -> None:
+    """A captioned Figure, Axes or seaborn grid. A batch also writes it to `figures/`."""
+    whole, image = drawn.figure, io.BytesIO()
+    with mpl.rc_context(house_style()), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from font")
-        drawn.savefig(image, format="png", dpi=130, bbox_inches="tight")
+        whole.savefig(image, format="png", dpi=130, bbox_inches="tight")
+    plt.close(whole)  # or the end of the cell would show it again
     source = f"data:image/png;base64,{base64.b64encode(image.getvalue()).decode()}"
     markup = (
         f'<figure><img src="{source}" alt="{escape(caption)}" style="max-width: 100%">'
-        f"<figcaption>{escape(caption)}</figcaption></figure>"
+        f"<figcaption>{sentence_html(caption)}</figcaption></figure>"
     )
     _html(markup, caption, figure=name)
 
 
+def methods(*paragraphs: str, identifiers: Iterable[str] = ()) -> None:
+    """Prose for a manuscript, one closing sentence of identifiers, and the works it cites.
+
+    Cite in APA style: "Breiman (2001)" or "(Chen & Guestrin, 2016)". An identifier is a phrase
+    such as "the random seed 1".
+    """
+    used = joined(identifiers)
+    software = f"The analysis was run in dtscore {version('dtscore')}"
+    for paragraph in (*paragraphs, f"{software}, with {used}." if used else f"{software}."):
+        text(paragraph)
+    references(*citations.cited_in(" ".join(paragraphs)))
+
+
 def references(*keys: str) -> None:
-    """The works to cite, by their keys in references.toml."""
-    works = tomllib.loads((files("dtscore.reporting") / "references.toml").read_text("utf-8"))
-    cited = [*sorted(works[key] for key in keys), f"dtscore {version('dtscore')} [software]."]
-    items = "".join(f"<li>{escape(work)}</li>" for work in cited)
-    _html(f"<p>Works to cite:</p><ul>{items}</ul>", "\n".join(cited))
+    """A reference list, by the works' keys in references.toml."""
+    entries = sorted(citations.works()[key] for key in keys)
+    items = [re.sub(r"\*(.+?)\*", r"<i>\1</i>", escape(entry)) for entry in entries]
+    markup = "".join(f'<p class="reference">{item}</p>' for item in items)
+    if entries:
+        _html(f"<h3>References</h3>{markup}", "\n".join(entries).replace("*", ""))
 
 
-def _saved(frame: pd.DataFrame, name: str) -> dict[str, str]:
-    frame = frame.rename(columns=str).rename_axis(columns=None).reset_index(drop=True)
-    return {"table": name, "rows": frame.to_json(orient="table", index=False, double_precision=6)}
+def _save(frame: pd.DataFrame, name: str, description: str) -> None:
+    if Path(name).suffix.lower() in _TABLE_SUFFIXES:
+        write_table(frame, name)
+        return text(f"Wrote {name}.")
+    rows = frame.to_json(orient="table", index=False, double_precision=6)
+    remark = f'Not saved here: `dtscore run` saves "{name}". To write it now, name it "{name}.csv".'
+    markup = "" if in_batch() else f'<p style="color: #777; font-size: .85em">{escape(remark)}</p>'
+    _html(markup, "" if in_batch() else remark, table=name, rows=rows, description=description)
+
+
+def _show_text(*, default: bool) -> bool:
+    """The running notebook's `show_text`, read where it stands so that no call can forget it."""
+    shell = get_ipython()
+    return bool(shell.user_ns.get("show_text", default)) if shell else default
+
+
+def _paragraph(sentence: str, template: str, kind: str = "") -> None:
+    sentence = sentence if _show_text(default=True) else without_text(sentence)
+    if sentence:
+        _html(
+            template.format(sentence_html(sentence)), sentence, **({kind: sentence} if kind else {})
+        )
 
 
 def _html(markup: str, plain: str, **note: Any) -> None:

@@ -1,12 +1,14 @@
 """The one look of every figure: colour-blind-safe, labelled, and free of math parsing."""
 
+import math
 from collections.abc import Callable
 from functools import wraps
-from typing import ParamSpec
+from typing import Any, ParamSpec
 
 import matplotlib as mpl
 import numpy as np
 import seaborn as sns
+from matplotlib import pyplot as plt
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -22,20 +24,24 @@ STYLE = {
     "axes.prop_cycle": cycler(color=COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
-    "font.family": "DejaVu Sans",
-    "font.size": 10,
+    "font.family": ["DejaVu Sans"],
     "grid.color": "#e6e6e6",
     "legend.frameon": False,
     "text.parse_math": False,  # "$5 or $10" is a response, not a formula
 }
 
 
+def house_style() -> dict[str, Any]:
+    """The style, without the settings that the user has changed from matplotlib's defaults."""
+    return {key: STYLE[key] for key in STYLE if mpl.rcParams[key] == mpl.rcParamsDefault[key]}
+
+
 def styled(draw: Callable[P, Figure]) -> Callable[P, Figure]:
-    """Draw in the house style without changing the user's own matplotlib settings."""
+    """Draw in the house style, also in a script, and leave matplotlib's settings as they were."""
 
     @wraps(draw)
     def wrapper(*args: P.args, **kwargs: P.kwargs) -> Figure:
-        with mpl.rc_context(STYLE):
+        with mpl.rc_context(house_style()):
             return draw(*args, **kwargs)
 
     return wrapper
@@ -51,8 +57,10 @@ def panels(
 ) -> tuple[Figure, list[Axes]]:
     """A page-wide figure with `count` panels."""
     columns = min(columns, count)
-    rows = -(-count // columns)
-    figure = Figure(figsize=(9 if columns > 1 else 7, height * rows))
+    rows = math.ceil(count / columns)
+    # pyplot teaches the notebook to display figures. Closed, this one shows once, when it is asked.
+    figure = plt.figure(figsize=(9 if columns > 1 else 7, height * rows))
+    plt.close(figure)
     figure.set_layout_engine("constrained", wspace=0.06, hspace=0.06)
     axes = list(np.ravel(figure.subplots(rows, columns, sharex=sharex, sharey=sharey)))
     for spare in axes[count:]:

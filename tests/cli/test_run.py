@@ -59,7 +59,7 @@ def test_a_failing_notebook_is_named_and_stops_no_other(batch):
 
 def test_a_grid_stacks_its_tables_and_records_its_runs(batch):
     _, out = batch
-    assert (out / "tables" / "squares.csv").read_text().split() == [
+    assert (out / "tables" / "squares.csv").read_text("utf-8-sig").split() == [
         "n,square,share,report",
         "2,4,0.095238,squares-2",
         "3,9,0.142857,squares-3",
@@ -127,7 +127,7 @@ def test_bad_input_inside_a_notebook_ends_with_status_2(here, write_notebook, dt
     result = dtscore_main("run", "study.yaml")
     assert result.returncode == 2
     assert "\nError: No column of odd.csv is recognised as the responses." in result.stderr
-    assert "`reading: {response_column: X}`" in result.stderr
+    assert "reading: {response_column: " in result.stderr
 
 
 def test_a_kernel_installed_elsewhere_is_not_used(here, write_notebook, dtscore_main, monkeypatch):

@@ -1,0 +1,88 @@
+"""Fitting a report's tables to an A4 page and to a phone, with no script in the page.
+
+A table too wide for the page is continued below, with its row labels repeated. One too wide for a
+phone is marked `wide`, and page.html then sets each of its rows as a block of labelled values.
+"""
+
+import copy
+import re
+from typing import NamedTuple
+
+from bs4 import BeautifulSoup, Tag
+
+# Widths are counted in digits of the tables' font, as page.html sets it.
+_PAGE_WIDTH = 88
+_PHONE_WIDTH = 40
+_PADDING = 2
+_PROSE_WIDTH = 22  # what a column of sentences needs to stay readable
+_LONGEST_LABEL = 30  # characters; longer text is prose, and may break anywhere
+
+_NUMBER = re.compile(r"[-+−<]?[\d,.]+(e[-+]?\d+)?[%†‡]?|–|undefined|")
+
+
+class _Column(NamedTuple):
+    kind: str  # number, short or long
+    width: int  # the least that it can take, with every line wrapped
+
+
+def fit_to_page(table: Tag, page: BeautifulSoup) -> None:
+    rows = _rows(table)
+    if len(rows) < 2 or len(set(map(len, rows))) > 1:
+        return  # merged cells: the browser lays it out
+    columns = [_measure([cell.get_text() for cell in cells]) for cells in zip(*rows, strict=True)]
+    n_labels = _count_labels(columns)
+    for row in rows:
+        for position, (cell, heading) in enumerate(zip(row, rows[0], strict=True)):
+            cell["class"] = columns[position].kind + " label" * (position < n_labels)
+            cell["data-heading"] = heading.get_text()
+    figure = table.find_parent("figure") or table.wrap(page.new_tag("figure"))
+    figure["class"] = "table"
+    parts = _split(columns, n_labels)
+    for number, kept in enumerate(parts):
+        part = copy.copy(figure)
+        for row in _rows(part):
+            for position in set(range(len(row))).difference(kept):
+                row[position].decompose()
+        if sum(columns[position].width for position in kept) > _PHONE_WIDTH:
+            part["class"] = "table wide"
+        if number and part.figcaption:
+            part.figcaption.append(" (Continued.)")
+        figure.insert_before(part)
+    figure.decompose()
+
+
+def _rows(table: Tag) -> list[list[Tag]]:
+    return [list(row.find_all(["th", "td"])) for row in table.find_all("tr")]
+
+
+def _measure(texts: list[str]) -> _Column:
+    _, *cells = texts
+    longest_word = max((len(word) for text in texts for word in text.split()), default=0)
+    if all(map(_NUMBER.fullmatch, cells)):
+        return _Column("number", longest_word + _PADDING)
+    if max(map(len, cells)) <= _LONGEST_LABEL:
+        return _Column("short", longest_word + _PADDING)
+    return _Column("long", _PROSE_WIDTH + _PADDING)
+
+
+def _count_labels(columns: list[_Column]) -> int:
+    """The leading columns of text name a row, as far as they leave half the page for values."""
+    count, width = 1, columns[0].width
+    for column in columns[1:]:
+        width += column.width
+        if column.kind == "number" or width > _PAGE_WIDTH * 0.6:
+            break
+        count += 1
+    return count
+
+
+def _split(columns: list[_Column], n_labels: int) -> list[list[int]]:
+    """The positions of the columns in each part."""
+    labels = list(range(n_labels))
+    parts = [labels.copy()]
+    for position in range(n_labels, len(columns)):
+        width = sum(columns[each].width for each in [*parts[-1], position])
+        if width > _PAGE_WIDTH and parts[-1] != labels:
+            parts.append(labels.copy())
+        parts[-1].append(position)
+    return parts

@@ -1,0 +1,153 @@
+"""What a person sees in JupyterLab, played in an IPython shell."""
+
+import re
+
+import matplotlib as mpl
+import pandas as pd
+import pytest
+import seaborn as sns
+from bs4 import BeautifulSoup
+from IPython.core.interactiveshell import InteractiveShell
+from IPython.utils.capture import capture_output
+from matplotlib import pyplot as plt
+
+from dtscore.errors import InputError, quotation
+from dtscore.reporting import citations, show
+from dtscore.reporting.style import COLOURS, panels, styled
+
+PARAMETERS = """
+datasets: list[str] = ["sample-a"]
+learners: list[str] = ["svr"]
+reading: dict = {}
+folds: Literal["random", "text"] = "random"
+audit: NonNegativeInt | None = None
+"""
+
+
+@pytest.fixture
+def shell(here, monkeypatch):
+    monkeypatch.setenv("IPYTHONDIR", str(here / ".ipython"))
+    shell = InteractiveShell.instance()
+    shell.run_cell("from typing import Literal\nfrom pydantic import NonNegativeInt")
+    shell.run_cell(PARAMETERS, store_history=True)
+    with mpl.rc_context():
+        yield shell
+    InteractiveShell.clear_instance()
+    shell.restore_sys_module_state()
+
+
+def shown(function, *arguments, **options):
+    with capture_output() as captured:
+        function(*arguments, **options)
+    html = "".join(output.data["text/html"] for output in captured.outputs)
+    return BeautifulSoup(html, "html.parser")
+
+
+def cells(page):
+    return [[cell.get_text() for cell in row.find_all(["th", "td"])] for row in page.select("tr")]
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("folds = 'txt'", "`folds` cannot be 'txt': it should be 'random' or 'text'."),
+        ("folds = 5", "`folds` cannot be 5: it should be 'random' or 'text'."),
+        ("audit = 0.2", "`audit` cannot be 0.2: it should be a valid integer."),
+        ("reading = {'rater': 'a'}", "'raters'"),
+    ],
+)
+def test_a_wrong_parameter_gets_one_line(shell, typed, message):
+    shell.run_cell(typed, store_history=True)
+    with pytest.raises(InputError, match=re.escape(message)):
+        show.start(shell.user_ns)
+
+
+def test_one_name_stands_for_a_list_and_objects_pass(shell, here):
+    table = pd.DataFrame({"a": [1]})
+    shell.user_ns |= {"learners": "forest", "datasets": [table, "sample-a"]}
+    show.start(shell.user_ns)
+    assert shell.user_ns["learners"] == ["forest"]
+    assert shell.user_ns["datasets"][0] is table
+    shell.user_ns["datasets"] = (here / "mine.csv",)
+    show.start(shell.user_ns)
+    assert shell.user_ns["datasets"] == [str(here / "mine.csv")]
+
+
+def test_a_table_keeps_a_meaningful_index_and_drops_row_numbers(shell):
+    rows = pd.DataFrame({"learner": ["svr", "svr", "forest"], "n_words": [1, 2, 6]})
+    assert cells(shown(show.table, rows.groupby("learner").mean(), "", digits=1)) == [
+        ["learner", "number of words"],
+        ["random forest", "6.0"],
+        ["SVR", "1.5"],
+    ]
+    assert cells(shown(show.table, rows.describe(), ""))[1] == ["count", "3.000"]
+    assert cells(shown(show.table, rows[2:], ""))[1] == ["random forest", "6"]
+    assert cells(shown(show.table, rows["learner"].value_counts(), ""))[1] == ["SVR", "2"]
+
+
+def test_a_cut_list_says_so_and_responses_stay_as_typed(shell):
+    page = shown(show.table, pd.DataFrame({"response": ["n_words"] * 32}), "Ideas.", rows=15)
+    assert page.figcaption.get_text() == "Ideas. The first 15 of 32 are shown."
+    assert cells(page)[1:] == [["n_words"]] * 15
+
+
+def test_save_writes_the_file_or_says_that_it_does_not(shell, here):
+    rows = pd.DataFrame({"n_words": [3]})
+    assert "Not saved here" in shown(show.save, rows, "mine").get_text()
+    assert not list(here.glob("**/mine*"))
+    assert shown(show.save, rows, "mine.csv").get_text() == "Wrote mine.csv."
+    assert pd.read_csv("mine.csv").equals(rows)
+
+
+@pytest.mark.parametrize(("show_text", "quoted"), [(True, True), (False, False), (None, False)])
+def test_only_a_notebook_that_shows_text_quotes_a_response(shell, show_text, quoted):
+    shell.user_ns |= {} if show_text is None else {"show_text": show_text}
+    table, remark = pd.DataFrame(), f"Row 2{quotation('my secret')} is odd."
+    table.attrs["source"] = {"notes": [remark], "warnings": [remark]}
+    text = shown(show.sources, {"mine": table}).get_text()
+    assert (text.count("Row 2"), text.count("my secret")) == (2, 2 * quoted)
+
+
+def test_right_to_left_text_is_isolated_from_its_sentence(shell):
+    page = shown(show.text, "The prompts علبة صفيح, לבנה and “מה זה? 2” have 3 rows.")
+    assert [part.get_text() for part in page.select("bdi")] == ["علبة صفيح", "לבנה", "מה זה? 2"]
+
+
+def test_the_user_s_style_wins_over_the_house_s(shell):
+    def colour():
+        return styled(lambda: panels()[1][0].plot([1])[0].get_color())()
+
+    assert colour() == COLOURS[0]
+    plt.style.use("ggplot")
+    show.start(shell.user_ns)
+    assert colour() == "#E24A33"
+
+
+def test_a_seaborn_plot_is_shown_once(shell):
+    before = plt.get_fignums()
+    for draw in (sns.displot, sns.histplot):
+        assert shown(show.figure, draw(x=[1, 2]), "name", "A caption.").img["alt"] == "A caption."
+    assert plt.get_fignums() == before
+
+
+def test_methods_close_with_identifiers_and_list_what_they_cite(shell):
+    prose = "A forest (Breiman, 2001) was fitted as by Buczak et al. (2023)."
+    page = shown(show.methods, prose, identifiers=["the model 1d34", "the random seed 1"])
+    _, closing, *works = [paragraph.get_text() for paragraph in page.select("p")]
+    assert closing.endswith(", with the model 1d34 and the random seed 1.")
+    assert [work.split(",")[0] for work in works] == ["Breiman", "Buczak"]
+    assert "Machine Learning, 45(1), 5–32" in works[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "key"),
+    [
+        ("(Hofelich Mohr et al., 2016)", "hofelich-mohr-2016"),
+        ("Lundberg and Lee's (2017) values", "lundberg-2017"),
+        ("Dumas et al. (2021)", "dumas-2020"),
+        ("(Reimers & Gurevych, 2020)", "reimers-2020"),
+        ("(Patterson et al., 2023)", "patterson-2023"),
+    ],
+)
+def test_a_citation_finds_its_one_work(text, key):
+    assert citations.cited_in(text) == [key]
