@@ -1,24 +1,20 @@
-"""joblib's Dask back end, made fit for workers that come late, come alone or die."""
+"""Work on a Dask cluster whose workers may come late, come alone or die."""
 
 import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager
-from functools import cache, partial
+from collections.abc import Callable, Generator, Iterable
+from functools import cache
 from importlib.metadata import distributions
+from itertools import islice
 from typing import Any
-
-import joblib
 
 from dtscore.errors import InputError
 
 try:
-    from distributed import Client
-    from joblib._dask import DaskDistributedBackend
+    from distributed import Client, Future, as_completed
 except ImportError as error:
     raise InputError("A cluster needs Dask: pip install distributed") from error
 
-_QUEUED = 256  # tasks sent ahead; each carries its own data, a few megabytes
+_QUEUED = 256  # calls sent ahead; each carries its own data, a few megabytes
 _MUST_MATCH = ("dtscore", "numpy", "scikit-learn", "xgboost", "xgboost-cpu")
 
 
@@ -30,29 +26,22 @@ def connect(address: str) -> Client:
         raise InputError(f"No Dask scheduler answers at {address}: {error}") from error
 
 
-@contextmanager
-def cluster_workers(address: str, **options: Any) -> Iterator[joblib.Parallel]:
+def map_on_cluster(
+    address: str, function: Callable[..., Any], calls: Iterable[tuple]
+) -> Generator[Any, None, None]:
+    """`function(*arguments)` for each of `calls`, in the order in which they finish."""
     with connect(address) as client:
-        queued = max(_QUEUED, 2 * sum(client.nthreads().values()))
-        yield joblib.Parallel(backend=_Backend(client=client), pre_dispatch=queued, **options)
 
+        def submit(arguments: tuple) -> Future:
+            return client.submit(_checked, _versions(), function, *arguments, pure=False)
 
-class _Backend(DaskDistributedBackend):
-    def effective_n_jobs(self, n_jobs: int) -> int:
-        # joblib would fail while no worker has come, and work locally while there is only one.
-        return max(sum(self.client.nthreads().values()), 2)
-
-    def submit(self, func: Any, callback: Callable[[Any], None]) -> Future:
-        func.items = [(partial(_checked, _versions(), f), *rest) for f, *rest in func.items]
-        future = super().submit(func, callback)
-
-        def pass_on_failure(done: Future) -> None:
-            # joblib would wait for ever for a task that Dask has given up.
-            if error := done.exception():
-                callback(error)
-
-        future.add_done_callback(pass_on_failure)
-        return future
+        waiting = iter(calls)
+        running = as_completed(loop=client.loop)
+        running.update(map(submit, islice(waiting, _QUEUED)))
+        for finished in running:
+            yield finished.result()
+            wanted = max(_QUEUED, 2 * sum(client.nthreads().values()))  # workers come and go
+            running.update(map(submit, islice(waiting, max(wanted - running.count(), 0))))
 
 
 def _checked(versions: dict[str, str], function: Callable[..., Any], *arguments: Any) -> Any:

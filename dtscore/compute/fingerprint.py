@@ -25,6 +25,8 @@ _BY_NAME_ALONE = {
     "dtscore.features.spaces.load_space",
     "dtscore.errors.InputError",
     "dtscore.errors.nearest",
+    "dtscore.errors.option",
+    "dtscore.errors.reading_option",
 }
 
 
@@ -55,9 +57,7 @@ class _Describer(pickle.Pickler):
         if type(value) in (str, int, float, tuple, list, dict, bytes):
             return None
         if isinstance(value, pd.DataFrame | pd.Series):
-            frame = pd.DataFrame(value)
-            rows = pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()
-            return list(frame.columns), rows
+            return _table(value)
         if isinstance(value, set | frozenset):
             return sorted(map(fingerprint, value))
         if isinstance(value, rv_frozen):
@@ -106,7 +106,18 @@ class _Describer(pickle.Pickler):
             return name, value.__bases__, members
         closure = [cell.cell_contents for cell in value.__closure__ or ()]
         defaults = value.__defaults__, value.__kwdefaults__
-        return name, value.__code__, defaults, closure, _globals_used(value)
+        return value.__code__, defaults, closure, _globals_used(value)
+
+
+def _table(table: pd.DataFrame | pd.Series) -> tuple:
+    """All of a table that a result can carry: its cells, their types, and the labels around them."""
+    frame = pd.DataFrame(table)
+    cells = pd.util.hash_pandas_object(frame, index=True).to_numpy().tobytes()
+    types = [repr(dtype) for dtype in (frame.index.dtype, *frame.dtypes)]
+    # pandas hashes a column of mixed objects as text, in which 1 and "1" are the same.
+    objects = [column.tolist() for _, column in frame.items() if column.dtype == object]
+    object_types = " ".join(type(cell).__name__ for column in objects for cell in column)
+    return table.ndim, list(frame.columns), list(frame.index.names), types, object_types, cells
 
 
 def _is_own_function(value: object) -> bool:

@@ -88,7 +88,7 @@ class Project:
         return len(list(self.log.glob(f"*.{kind}")))
 
     def stored(self):
-        return len(list(self.folder.glob("cache/results/*/*/output.pkl")))
+        return len(list(self.folder.glob("cache/results/*/*.result")))
 
     def table(self, out="reports/study"):
         return (self.folder / out / "tables" / "scores.csv").read_bytes()

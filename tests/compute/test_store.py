@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+from copy import copy
 from pathlib import Path
 
 import numpy as np
@@ -89,10 +90,10 @@ def test_work_finished_before_a_failure_is_kept():
 
 def test_a_damaged_entry_is_computed_again(here):
     squares(7)
-    (entry,) = here.glob("cache/results/*/*/output.pkl")
+    (entry,) = here.glob("cache/results/*/*.result")
     whole = entry.read_bytes()
     squares(8)
-    (other,) = set(here.glob("cache/results/*/*/output.pkl")) - {entry}
+    (other,) = set(here.glob("cache/results/*/*.result")) - {entry}
     other_number = whole.replace(b"K\x31.", b"K\x32.")  # still a valid pickle, of 50
     for damaged in (b"", whole[: len(whole) // 2], b"\0" * len(whole), other_number, None):
         entry.write_bytes(other.read_bytes() if damaged is None else damaged)
@@ -147,13 +148,43 @@ def test_the_key_follows_a_library_s_version(monkeypatch):
     assert fingerprint(Ridge) != before
 
 
-def test_the_key_ignores_a_table_s_index_and_the_global_random_state():
-    table, space = pd.DataFrame({"a": [1, 2]}), uniform(0, 1)
-    before = fingerprint([table, space])
+def test_the_key_ignores_the_global_random_state():
+    space = uniform(0, 1)
+    before = fingerprint(space)
     space.rvs()
-    assert fingerprint([table.set_axis([5, 6]), space]) == before
-    assert fingerprint([table[::-1], space]) != before
-    assert fingerprint([table, uniform(0, 2)]) != before
+    assert fingerprint(space) == before != fingerprint(uniform(0, 2))
+
+
+def test_a_stored_table_is_never_taken_for_one_that_differs_in_any_way():
+    table = pd.DataFrame({"a": [1, 0]})
+    others = [
+        table[::-1],
+        table.set_axis([5, 6]),
+        table.set_axis(["0", "1"]),
+        table.rename_axis("row"),
+        table.rename(columns={"a": "b"}),
+        table.astype(bool),
+        table.astype("category"),
+        table["a"],
+        pd.DataFrame({"a": [1, "0"]}),
+        pd.DataFrame({"a": ["1", 0]}),
+    ]
+    for each in [table, *others]:
+        (stored,) = run_tasks([Task(copy, each)])
+        assert stored.equals(each) and stored.index.names == each.index.names
+
+
+def test_a_result_does_not_carry_the_attrs_that_its_key_ignores():
+    table = pd.DataFrame({"a": [1, 0]})
+    table.attrs["source"] = "first.csv"
+    assert run_tasks([Task(copy, table)])[0].attrs == {}
+    assert table.attrs == {"source": "first.csv"}
+
+
+def test_a_store_that_cannot_be_written_costs_no_result(here):
+    (here / "cache").write_text("a file in the folder's place")
+    with pytest.warns(UserWarning, match="cannot be stored"):
+        assert squares(3) == [9]
 
 
 def test_a_task_has_one_thread():
