@@ -110,7 +110,7 @@ class _Describer(pickle.Pickler):
 
 
 def _table(table: pd.DataFrame | pd.Series) -> tuple:
-    """All of a table that a result can carry: its cells, their types, and the labels around them."""
+    """All of a table that a result can carry: its cells, their types, and their labels."""
     frame = pd.DataFrame(table)
     cells = pd.util.hash_pandas_object(frame, index=True).to_numpy().tobytes()
     types = [repr(dtype) for dtype in (frame.index.dtype, *frame.dtypes)]

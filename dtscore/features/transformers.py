@@ -1,6 +1,7 @@
 """The paper's three feature groups and four feature sets, as scikit-learn transformers.
 
-Each takes a table with `prompt` and `response`, and learns only in `fit`.
+Each takes a table with `prompt` and `response`, and learns only in `fit`. One whose `space` is
+None gets the space of the study that it joins, and uses the demo's anywhere else.
 """
 
 from collections.abc import Iterable
@@ -12,11 +13,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.decomposition import PCA
 from sklearn.pipeline import FeatureUnion
 
-from dtscore.errors import InputError, nearest
+from dtscore.errors import InputError, nearest, reading_option
 from dtscore.features.spaces import DEMO_SPACE, Space, load_space
 from dtscore.features.text import words
 
 Composition = Literal["sum", "pad", "pca"]
+_HIGH_QUANTILE = 0.75  # of all components in the training rows
 FEATURE_SETS = {
     "embedding": ("embedding",),
     "meta": ("meta",),
@@ -33,13 +35,15 @@ def summed_vectors(space: Space, texts: Iterable[str]) -> np.ndarray:
 def prompt_vectors(space: Space, prompts: pd.Series) -> np.ndarray:
     """Each row's prompt as a vector."""
     codes, distinct = pd.factorize(prompts)
-    for prompt in distinct:
-        if not space.rows(prompt):
+    readable = [space.readable_prompt(prompt) for prompt in distinct]
+    for prompt, text in zip(distinct, readable, strict=True):
+        if not text:
             raise InputError(
-                f"The space {space.name} knows no word of the prompt {prompt!r}. "
-                "Spell the prompt differently, or choose another space."
+                f"The space {space.name} knows no word of the prompt {prompt!r}. Give the prompt "
+                f"a name that it knows, with {reading_option('prompt_names', {prompt: 'NAME'})}, "
+                "or choose another space."
             )
-    return summed_vectors(space, distinct)[codes]
+    return summed_vectors(space, readable)[codes]
 
 
 class MetaFeatures(TransformerMixin, BaseEstimator):
@@ -60,15 +64,16 @@ class MetaFeatures(TransformerMixin, BaseEstimator):
 class EmbeddingBasedFeatures(TransformerMixin, BaseEstimator):
     """Similarity to the prompt, norm, number of high components and number of missing words."""
 
-    def __init__(self, space: Space | str = DEMO_SPACE) -> None:
+    def __init__(self, space: Space | str | None = None) -> None:
         self.space = space
 
     def fit(self, table: pd.DataFrame, y: object = None) -> Self:
-        self.high_ = np.quantile(summed_vectors(load_space(self.space), table["response"]), 0.75)
+        sums = summed_vectors(load_space(self.space or DEMO_SPACE), table["response"])
+        self.high_ = np.quantile(sums, _HIGH_QUANTILE)
         return self
 
     def transform(self, table: pd.DataFrame) -> np.ndarray:
-        space = load_space(self.space)
+        space = load_space(self.space or DEMO_SPACE)
         responses = summed_vectors(space, table["response"])
         prompts = prompt_vectors(space, table["prompt"])
         norm = np.linalg.norm(responses, axis=1)
@@ -89,7 +94,7 @@ class Embedding(TransformerMixin, BaseEstimator):
 
     def __init__(
         self,
-        space: Space | str = DEMO_SPACE,
+        space: Space | str | None = None,
         composition: Composition = "sum",
         pca_share: float = 0.5,
     ) -> None:
@@ -98,7 +103,7 @@ class Embedding(TransformerMixin, BaseEstimator):
         self.pca_share = pca_share
 
     def fit(self, table: pd.DataFrame, y: object = None) -> Self:
-        space = load_space(self.space)
+        space = load_space(self.space or DEMO_SPACE)
         self.width_ = space.vectors.shape[1]
         if self.composition == "pad":
             self.width_ *= max(1, *(len(space.rows(text)) for text in table["response"]))
@@ -115,7 +120,7 @@ class Embedding(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, table: pd.DataFrame) -> np.ndarray:
-        space = load_space(self.space)
+        space = load_space(self.space or DEMO_SPACE)
         if self.composition != "pad":
             sums = summed_vectors(space, table["response"])
             return self.pca_.transform(sums) if self.composition == "pca" else sums
@@ -131,7 +136,7 @@ class Embedding(TransformerMixin, BaseEstimator):
 
 def feature_set(
     name: str = "all",
-    space: Space | str = DEMO_SPACE,
+    space: Space | str | None = DEMO_SPACE,
     composition: Composition = "sum",
     pca_share: float = 0.5,
 ) -> FeatureUnion:

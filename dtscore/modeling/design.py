@@ -5,23 +5,32 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import FeatureUnion
+from sklearn.base import BaseEstimator
 
 from dtscore.compute.store import Task, run_tasks
 from dtscore.datasets import load_datasets
-from dtscore.errors import InputError
+from dtscore.errors import InputError, nearest, option
 from dtscore.features.spaces import DEMO_SPACE, Space, load_space, space_name
-from dtscore.features.transformers import FEATURE_SETS, Composition, feature_set, prompt_vectors
-from dtscore.modeling.fitting import Fit, tune_and_predict
+from dtscore.features.transformers import (
+    FEATURE_SETS,
+    Composition,
+    Embedding,
+    EmbeddingBasedFeatures,
+    prompt_vectors,
+)
+from dtscore.modeling.feature_sets import feature_set_name, load_feature_set, steps, with_vectors
+from dtscore.modeling.fitting import TEXT, Fit, tune_and_predict
 from dtscore.modeling.folds import FoldKind
 from dtscore.modeling.learners import PAPER_TREES, Learner, load_learner
 from dtscore.modeling.search import Search
 
-TEXT = ["prompt", "response"]
+FeatureSet = str | BaseEstimator
+SearchKind = Literal["fast", "exact"]
+_CHOICES = {"embedding": Composition, "folds": FoldKind, "search": SearchKind}
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,7 +55,7 @@ class Case:
 
     labels: dict[str, Any]
     learner: Learner
-    features: FeatureUnion
+    features: BaseEstimator
     split: Split
 
 
@@ -54,7 +63,10 @@ class Case:
 class Design(ABC):
     """What to compare. Making one loads and fits nothing.
 
-    `datasets` are catalogue names or paths, or tidy tables by name.
+    `datasets` are catalogue names or paths, or tidy tables by name. `feature_sets` are names,
+    `module:object` or transformers, in a list or by the names to give them. A transformer whose
+    `space` is None gets each of the study's spaces in turn, and an `embedding` other than "sum"
+    applies to every `Embedding`.
     """
 
     datasets: Sequence[str] | Mapping[str, pd.DataFrame]
@@ -62,34 +74,42 @@ class Design(ABC):
     reading: Mapping[str, Any] = field(default_factory=dict)
     space: str | Space | Sequence[str | Space] = DEMO_SPACE
     learners: Sequence[str | Learner] = ("forest", "xgboost", "svr")
-    feature_sets: Sequence[str] = tuple(FEATURE_SETS)
+    feature_sets: Sequence[FeatureSet] | Mapping[str, FeatureSet] = tuple(FEATURE_SETS)
     embedding: Composition = "sum"
     pca_share: float = 0.5
     folds: FoldKind = "random"
     inner_folds: int = 3
-    search: Literal["fast", "exact"] = "fast"
+    search: SearchKind = "fast"
     budget: int = 20
     trees: int = PAPER_TREES
     seed: int = 1
 
     def __post_init__(self) -> None:
-        for name in self.feature_sets:
-            feature_set(name)
+        for name in ("datasets", "learners", "feature_sets"):
+            if isinstance(single := getattr(self, name), str | Learner | BaseEstimator):
+                object.__setattr__(self, name, [single])
+        for name, kind in _CHOICES.items():
+            if (value := getattr(self, name)) not in get_args(kind):
+                hint = nearest(str(value), get_args(kind))
+                raise InputError(f"{option(name)} cannot be {value!r}. {hint}")
         for what, names in {
             "learners": [learner.name for learner in self.resolved_learners],
-            "feature_sets": list(self.feature_sets),
+            "feature_sets": [name for name, _ in self.resolved_features],
             "space": [space_name(space) for space in self.spaces],
         }.items():
             if not names or len(set(names)) < len(names) or "constant" in names:
-                raise InputError(f"`{what}` must name one or more, each once; it names {names}.")
+                raise InputError(
+                    f"{option(what)} must name one or more, each once; it names {names}."
+                )
         if not self.datasets:
-            raise InputError("`datasets` must name at least one data set.")
-        if self.inner_folds < 2:
-            raise InputError("`inner_folds` must be 2 or more.")
+            raise InputError(f"{option('datasets')} must name at least one data set.")
+        for name, least in {"inner_folds": 2, "budget": 1, "trees": 1, "seed": 0}.items():
+            if getattr(self, name) < least:
+                raise InputError(f"{option(name)} must be {least} or more.")
         if not 0 < self.pca_share <= 1:
-            raise InputError(f"`pca_share` is {self.pca_share}; it must be above 0 and at most 1.")
-        if self.seed < 0:
-            raise InputError("`seed` must be 0 or more.")
+            raise InputError(
+                f"{option('pca_share')} is {self.pca_share}; it must be above 0 and at most 1."
+            )
 
     @cached_property
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -100,6 +120,13 @@ class Design(ABC):
     @cached_property
     def resolved_learners(self) -> list[Learner]:
         return [load_learner(learner, self.trees) for learner in self.learners]
+
+    @cached_property
+    def resolved_features(self) -> list[tuple[str, BaseEstimator]]:
+        """Each feature set's name and transformer, before it has any word vectors."""
+        if isinstance(self.feature_sets, Mapping):
+            return [(name, load_feature_set(each)) for name, each in self.feature_sets.items()]
+        return [(feature_set_name(each), load_feature_set(each)) for each in self.feature_sets]
 
     @property
     def spaces(self) -> list[str | Space]:
@@ -125,7 +152,8 @@ class Design(ABC):
     def cases(self) -> list[Case]:
         splits = list(self.splits())
         features = {
-            names: self._feature_sets(names) for names in {split.vocabulary_of for split in splits}
+            names: self.features_for(pd.concat(self.tables[name][TEXT] for name in names))
+            for names in {split.vocabulary_of for split in splits}
         }
         return [
             Case(
@@ -138,28 +166,32 @@ class Design(ABC):
             for (space, name), transformer in features[split.vocabulary_of].items()
         ]
 
-    def _feature_sets(
-        self, datasets: tuple[str, ...], also: pd.DataFrame | None = None
-    ) -> dict[tuple[str, str], FeatureUnion]:
-        """By space and name, each with the vectors of just these data sets' words."""
-        rows = pd.concat([*(self.tables[name][TEXT] for name in datasets), also])
-        share = self.pca_share if self.embedding == "pca" else 0.5  # unused, so not in the key
-        sets = {}
+    def features_for(self, rows: pd.DataFrame) -> dict[tuple[str, str], BaseEstimator]:
+        """By space and name, each feature set with the vectors of just these rows' words."""
+        texts, sets = np.ravel(rows[TEXT]), {}
         for source in self.spaces:
-            space = load_space(source).subset(np.ravel(rows))
-            if set(self.feature_sets) != {"meta"}:
-                prompt_vectors(space, rows["prompt"])  # refuse an unknown prompt before any fit
-            for name in self.feature_sets:
-                sets[space.name, name] = feature_set(name, space, self.embedding, share)
+            space = load_space(source).subset(texts)
+            for name, transformer in self.resolved_features:
+                sets[space.name, name] = ready = with_vectors(transformer, space, texts)
+                for step in steps(ready):
+                    self._prepare(step, rows["prompt"])
         return sets
 
+    def _prepare(self, step: Any, prompts: pd.Series) -> None:
+        if isinstance(step, EmbeddingBasedFeatures):
+            prompt_vectors(load_space(step.space or DEMO_SPACE), prompts)  # refuse before any fit
+        if isinstance(step, Embedding) and self.embedding != "sum":
+            step.set_params(composition=self.embedding)
+        if isinstance(step, Embedding) and self.embedding == "pca":
+            step.set_params(pca_share=self.pca_share)
+
     def tasks(self) -> list[Task]:
-        search = Search(self.search, self.budget, self.inner_folds)
-        return [
-            Task(tune_and_predict, c.learner, c.features, s.train, s.questions, search, s.seed)
-            for c in self.cases
-            for s in [c.split]
-        ]
+        search, tasks = Search(self.search, self.budget, self.inner_folds), []
+        for case in self.cases:
+            split = case.split
+            arguments = case.learner, case.features, split.train, split.questions, search
+            tasks.append(Task(tune_and_predict, *arguments, split.seed))
+        return tasks
 
     def fits(self) -> list[Fit]:
         """One fit for each of `cases`, from the store or else computed."""

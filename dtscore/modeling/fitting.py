@@ -6,11 +6,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import TransformerMixin, clone
 
+from dtscore.errors import InputError
 from dtscore.modeling.folds import split_groups
 from dtscore.modeling.learners import Learner
 from dtscore.modeling.search import Search, tune
+
+TEXT = ["prompt", "response"]  # all that a feature may see
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,25 @@ def tune_and_predict(
 ) -> Fit:
     """`train` has prompt, response, rating and group; `test` has no ratings to learn from."""
     start = time.thread_time()
-    features = clone(features).fit(train)
-    x, y = features.transform(train), train["rating"].to_numpy(dtype=float)
+    y = train["rating"].to_numpy(dtype=float)
+    features = clone(features).fit(train[TEXT], y)
+    x = feature_matrix(features, train)
     fold_ids = split_groups(train["group"].to_numpy(), search.inner_folds, seed)
     settings = tune(learner, x, y, fold_ids, search, seed)
-    predicted = learner.configured(settings, seed).fit(x, y).predict(features.transform(test))
+    predicted = learner.configured(settings, seed).fit(x, y).predict(feature_matrix(features, test))
     return Fit(np.ravel(predicted).astype(float), settings, x.shape[1], time.thread_time() - start)
+
+
+def feature_matrix(fitted: TransformerMixin, table: pd.DataFrame) -> np.ndarray:
+    """The features as an array, in whatever form a user's transformer gives them."""
+    x = fitted.transform(table[TEXT])
+    x = x.toarray() if sparse.issparse(x) else np.asarray(x)
+    if x.ndim not in (1, 2) or len(x) != len(table):
+        raise InputError(
+            f"A feature set gave the shape {x.shape} for {len(table)} responses. It must give "
+            "one row of numbers for each."
+        )
+    try:
+        return x.reshape(len(table), -1).astype(x.dtype if x.dtype.kind == "f" else float)
+    except (TypeError, ValueError) as error:
+        raise InputError("A feature set gave something other than numbers.") from error

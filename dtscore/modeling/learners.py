@@ -1,13 +1,11 @@
 """The paper's learners with the search spaces of its Table A1, and users' own."""
 
-import importlib
 import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from pathlib import Path
+from types import FunctionType, ModuleType
 from typing import Any
 
-import cloudpickle
 from scipy.stats import loguniform, randint, uniform
 from sklearn.base import BaseEstimator, clone
 from sklearn.compose import TransformedTargetRegressor
@@ -16,10 +14,9 @@ from sklearn.model_selection import ParameterSampler
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
-from xgboost import XGBRegressor
 
-from dtscore.compute.fingerprint import is_library
 from dtscore.errors import InputError, nearest
+from dtscore.modeling.user_objects import import_object
 
 SearchSpace = Mapping[str, Any]
 PAPER_TREES = 500
@@ -29,8 +26,8 @@ PAPER_TREES = 500
 class Learner:
     """A scikit-learn regressor with the space to tune it over.
 
-    `search_space` is what `RandomizedSearchCV` takes, or a function from the number of features
-    to that.
+    `search_space` is what `RandomizedSearchCV` takes. A range that depends on the number of
+    features is a function of that number, and so may the whole space be.
     """
 
     name: str
@@ -38,7 +35,11 @@ class Learner:
     search_space: SearchSpace | Callable[[int], SearchSpace]
 
     def space_for(self, n_features: int) -> SearchSpace:
-        return self.search_space(n_features) if callable(self.search_space) else self.search_space
+        space = self.search_space(n_features) if callable(self.search_space) else self.search_space
+        return {
+            setting: values(n_features) if isinstance(values, FunctionType) else values
+            for setting, values in space.items()
+        }
 
     def candidates(self, n_features: int, budget: int, seed: int) -> list[dict[str, Any]]:
         """The settings that a random search tries."""
@@ -56,26 +57,17 @@ class Learner:
         return estimator.set_params(**dict.fromkeys(unseeded, seed))
 
 
-@dataclass(frozen=True)
-class ForestSpace:
-    trees: int
-
-    def __call__(self, n_features: int) -> SearchSpace:
-        return {
-            # ranger's extratrees rule still bootstraps.
-            "trees": [
-                RandomForestRegressor(self.trees),
-                ExtraTreesRegressor(self.trees, bootstrap=True),
-            ],
-            "trees__max_features": randint(min(2, n_features), n_features + 1),
-            # ranger's min.node.size counts bootstrap duplicates; scikit-learn counts distinct rows.
-            "trees__min_samples_split": [max(2, round(0.632 * (k + 1))) for k in range(1, 11)],
-        }
-
-
+# Notebooks 3, 4 and 8 spell out these same learners. While they are equal, which a test checks,
+# their stored fits serve the notebooks that name a learner.
 def forest(trees: int = PAPER_TREES) -> Learner:
-    estimator = Pipeline([("trees", RandomForestRegressor(trees))])
-    return Learner("forest", estimator, ForestSpace(trees))
+    space = {
+        # ranger's extratrees rule still bootstraps.
+        "trees": [RandomForestRegressor(trees), ExtraTreesRegressor(trees, bootstrap=True)],
+        "trees__max_features": lambda n_features: randint(min(2, n_features), n_features + 1),
+        # ranger's min.node.size counts bootstrap duplicates; scikit-learn counts distinct rows.
+        "trees__min_samples_split": [max(2, round(0.632 * (k + 1))) for k in range(1, 11)],
+    }
+    return Learner("forest", Pipeline([("trees", RandomForestRegressor(trees))]), space)
 
 
 def xgboost() -> Learner:
@@ -87,45 +79,63 @@ def xgboost() -> Learner:
         "reg_lambda": uniform(0, 1),
         "gamma": uniform(0, 5),
     }
-    return Learner("xgboost", XGBRegressor(n_jobs=1, importance_type="total_gain"), space)
-
-
-def _svr_space(gamma_divisor: int) -> SearchSpace:
-    return {
-        "regressor__svr__C": loguniform(2**-5, 2**5),
-        "regressor__svr__gamma": loguniform(2**-5 / gamma_divisor, 2**5 / gamma_divisor),
-    }
+    estimator = import_xgboost().XGBRegressor(n_jobs=1, importance_type="total_gain")
+    return Learner("xgboost", estimator, space)
 
 
 def svr(scaled: bool = False) -> Learner:
     """SVR as in R's e1071. `scaled` divides the gamma range by the number of features."""
     inner = make_pipeline(StandardScaler(), SVR(epsilon=0.1))
     estimator = TransformedTargetRegressor(inner, transformer=StandardScaler())
-    if scaled:
-        return Learner("svr_scaled", estimator, _svr_space)
-    return Learner("svr", estimator, _svr_space(1))
+    space = {
+        "regressor__svr__C": loguniform(2**-5, 2**5),
+        "regressor__svr__gamma": loguniform(2**-5, 2**5),
+    }
+    if not scaled:
+        return Learner("svr", estimator, space)
+    narrower = {"regressor__svr__gamma": lambda n: loguniform(2**-5 / n, 2**5 / n)}
+    return Learner("svr_scaled", estimator, space | narrower)
+
+
+def import_xgboost() -> ModuleType:
+    """XGBoost, loaded only where it is used, since it needs an OpenMP library that Macs lack."""
+    try:
+        import xgboost as library
+    except (ImportError, OSError, ValueError) as error:  # XGBoostError is a ValueError
+        if isinstance(error, ModuleNotFoundError):
+            remedy = "Install it with: pip install xgboost"
+        elif sys.platform == "darwin":
+            remedy = "It needs OpenMP. Install that with: brew install libomp"
+        elif sys.platform == "win32":
+            remedy = "It needs OpenMP. Install Microsoft's Visual C++ Redistributable."
+        else:
+            remedy = "It needs OpenMP. Install your system's package libgomp1 or libgomp."
+        raise InputError(
+            f"XGBoost cannot be loaded, though the other learners can. {remedy}"
+        ) from error
+    return library
 
 
 def load_learner(source: str | Learner, trees: int = PAPER_TREES) -> Learner:
     """A built-in learner by name, or a user's as `module:object`."""
     if isinstance(source, Learner):
         return source
-    built_in = {each.name: each for each in (forest(trees), xgboost(), svr(), svr(scaled=True))}
+    if not isinstance(source, str):
+        raise InputError(
+            f"The learner {source!r} must be a Learner(name, estimator, search_space)."
+        )
+    built_in: dict[str, Callable[[], Learner]] = {
+        "forest": lambda: forest(trees),
+        "xgboost": xgboost,
+        "svr": svr,
+        "svr_scaled": lambda: svr(scaled=True),
+    }
     if source in built_in:
-        return built_in[source]
-    module_name, colon, attribute = str(source).partition(":")
-    if not colon:
-        hint = nearest(module_name, built_in)
+        return built_in[source]()
+    if ":" not in source:
+        hint = nearest(source, built_in)
         raise InputError(f"There is no learner {source!r}. {hint} Name your own as module:object.")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))
-    try:
-        module = importlib.import_module(module_name)
-        learner = getattr(module, attribute)
-    except (ImportError, AttributeError, SyntaxError, ValueError) as error:
-        raise InputError(f"The learner {source!r} cannot be loaded: {error}.") from error
+    learner = import_object(source, "learner")
     if not isinstance(learner, Learner):
         raise InputError(f"{source} must be a Learner(name, estimator, search_space).")
-    if not is_library(module_name):
-        cloudpickle.register_pickle_by_value(module)  # workers have no copy of the user's file
     return learner

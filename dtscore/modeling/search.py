@@ -10,10 +10,12 @@ from typing import Any, Literal
 import numpy as np
 from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
+from sklearn.ensemble import ExtraTreesRegressor, RandomForestRegressor
 from sklearn.metrics.pairwise import euclidean_distances
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import StandardScaler
 
-from dtscore.modeling.learners import ForestSpace, Learner, svr, xgboost
+from dtscore.modeling.learners import Learner, svr, xgboost
 
 Split = tuple[np.ndarray, np.ndarray]
 FoldError = Callable[[int, int], float]  # mean squared error of (candidate, fold)
@@ -44,15 +46,25 @@ def tune(
     splits = [(fold_ids != fold, fold_ids == fold) for fold in np.unique(fold_ids)]
     if search.method == "exact":
         return candidates[_race_folds(_full_error(models, x, y, splits), models, [len(splits)])]
-    if isinstance(learner.search_space, ForestSpace):
+    if all(map(_is_forest, models)):
         return candidates[_race_forests([model[-1] for model in models], x, y, splits)]
     if _is_built_like(learner, svr()):
         error = _kernel_error(models, x, y, splits)
     else:
-        if _is_built_like(learner, xgboost()):
+        # By name first: other learners must work where XGBoost cannot be loaded.
+        if type(learner.estimator).__name__ == "XGBRegressor" and _is_built_like(
+            learner, xgboost()
+        ):
             models = [model.set_params(max_bin=_RACE_BINS) for model in models]
         error = _full_error(models, x, y, splits)
     return candidates[_race_folds(error, models, [math.ceil(len(splits) / _KEEP), len(splits)])]
+
+
+def _is_forest(model: BaseEstimator) -> bool:
+    """Whether this is a forest alone in a pipeline's step `trees`, as the paper's learner is."""
+    if not isinstance(model, Pipeline) or list(model.named_steps) != ["trees"]:
+        return False
+    return type(model[-1]) in (RandomForestRegressor, ExtraTreesRegressor)
 
 
 def _is_built_like(learner: Learner, built_in: Learner) -> bool:

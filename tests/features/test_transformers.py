@@ -56,6 +56,14 @@ def test_a_prompt_is_the_sum_of_its_words_and_needs_a_known_one():
         features("all", rows, table("wall", prompt="kiln"))
 
 
+def test_an_unknown_compound_prompt_is_the_sum_of_its_parts_in_a_cut_space_too():
+    rows = table("hat", "redbrick", prompt="Redbrick")
+    expected = features("all", rows, rows.assign(prompt="red brick"))
+    assert expected["n_missing"].tolist() == [0, 1]  # a response's words are never taken apart
+    for space in (SPACE, SPACE.subset(np.ravel(rows))):
+        assert feature_set("all", space).fit_transform(rows).tolist() == expected.values.tolist()
+
+
 def test_padding_has_the_length_of_the_longest_training_response():
     found = features(
         "embedding", table("red wall"), table("hat", "hat red wall"), composition="pad"

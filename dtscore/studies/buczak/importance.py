@@ -71,7 +71,7 @@ class Importance(Comparison):
             chosen = pd.DataFrame([[prompt or held_out["prompt"].iloc[0], response]], columns=TEXT)
         others = held_out.sample(min(SHAP_ROWS, len(held_out)), random_state=self.seed)
         rows = pd.concat([chosen, others], ignore_index=True)
-        features = self._feature_sets(case.split.vocabulary_of, also=chosen)
+        features = self.features_for(pd.concat([case.split.train, rows]))
         transformer = features[case.labels["space"], COMBINED]
         task = Task(_explain, _model(case, settings), transformer, case.split.train, rows)
         return run_tasks([task], "SHAP values")[0]

@@ -1,15 +1,21 @@
+import sys
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from scipy import stats
+from sklearn.compose import make_column_transformer
+from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import PredefinedSplit, cross_val_predict
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import make_pipeline, make_union
+from sklearn.preprocessing import FunctionTransformer
 
 from dtscore.errors import InputError
 from dtscore.features import feature_set
+from dtscore.features.spaces import Space
+from dtscore.features.transformers import Embedding
 from dtscore.modeling.learners import Learner
 from dtscore.stats.metrics import resampled_interval
 from dtscore.studies.buczak.comparison import Comparison
@@ -35,6 +41,47 @@ def test_a_users_learner_gets_the_predictions_of_plain_cross_validation(plan, ti
     model = make_pipeline(feature_set("all", tiny_space), Ridge())
     expected = cross_val_predict(model, table, table["rating"], cv=PredefinedSplit(found["fold"]))
     assert found["predicted"].to_numpy() == pytest.approx(expected)
+
+
+def count_w1(table):
+    return table[["response"]].map(lambda text: text.split().count("w1"))
+
+
+@pytest.mark.parametrize(
+    "own",
+    [
+        FunctionTransformer(count_w1),
+        make_column_transformer((CountVectorizer(), "response"), sparse_threshold=1),
+    ],
+    ids=["a table", "a sparse matrix"],
+)
+def test_a_users_transformer_gets_the_predictions_of_plain_cross_validation(plan, own):
+    found, table = predictions(replace(plan, feature_sets=[own])), plan.tables["lab"]
+    model = make_pipeline(own, Ridge(tol=1e-10))
+    expected = cross_val_predict(model, table, table["rating"], cv=PredefinedSplit(found["fold"]))
+    assert found["predicted"].to_numpy() == pytest.approx(expected, abs=1e-4)
+
+
+def test_a_users_feature_joins_a_set_from_a_file_as_it_does_in_a_union(plan, here, monkeypatch):
+    (here / "my_features.py").write_text(
+        "from sklearn.preprocessing import FunctionTransformer\n"
+        "w1 = FunctionTransformer(lambda t: [[r.split().count('w1')] for r in t.response])"
+    )
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    union = make_union(feature_set("all", space=None), FunctionTransformer(count_w1))
+    by_name = predictions(replace(plan, feature_sets="all+my_features:w1"))
+    by_object = predictions(replace(plan, feature_sets={"mine": union}))
+    del sys.modules["my_features"]
+    assert {*by_name["feature_set"], *by_object["feature_set"]} == {"all+my_features:w1", "mine"}
+    assert by_name["predicted"].tolist() == pytest.approx(by_object["predicted"].tolist())
+    assert by_name["predicted"].tolist() != pytest.approx(predictions(plan)["predicted"].tolist())
+
+
+def test_a_transformer_keeps_a_space_of_its_own_and_is_never_changed(plan, tiny_space):
+    narrow = Space("narrow", tiny_space.index, tiny_space.vectors[:, :1])
+    sets = {"open": Embedding(), "own": Embedding(narrow)}
+    assert [fit.n_features for fit in replace(plan, feature_sets=sets).fits()[:2]] == [4, 1]
+    assert sets["open"].space is None
 
 
 @pytest.mark.parametrize("embedding", ["sum", "pad", "pca"])
@@ -142,6 +189,15 @@ def test_each_variant_is_the_comparison_with_one_change(plan):
         ({"learners": ["no_such_module:learner"]}, "cannot be loaded"),
         ({"learners": ["svr", "svr"]}, "each once"),
         ({"feature_sets": ["metta"]}, "meta"),
+        ({"feature_sets": [len]}, "must be a scikit-learn transformer"),
+        ({"feature_sets": ["all+math:pi"]}, "must be a scikit-learn transformer"),
+        ({"feature_sets": ["no_such_module:feature"]}, "cannot be loaded"),
+        ({"feature_sets": FunctionTransformer()}, "other than numbers"),
+        ({"feature_sets": FunctionTransformer(len)}, "one row of numbers for each"),
+        ({"learners": Ridge()}, "must be a Learner"),
+        ({"search": "exakt"}, "Did you mean 'exact'"),
+        ({"folds": 5}, "random, participant, text"),
+        ({"embedding": "mean"}, "sum, pad, pca"),
         ({"outer_folds": 1}, "2 or more"),
         ({"outer_folds": 30, "folds": "participant"}, "20 participants"),
     ],
