@@ -43,7 +43,7 @@ MOVED: dict[str, list[str]] = {
     "modeling.fingerprint": ["compute.fingerprint"],
     "modeling.importance": ["studies.buczak.importance"],
     "modeling.metrics": ["stats.metrics"],
-    "modeling.people": ["stats.person_validity"],
+    "modeling.people": ["stats.person_validity", "studies.scorer.validity_data"],
     "modeling.rescaling": ["stats.rescaling"],
     "modeling.results": ["studies.buczak.results"],
     "modeling.robustness": ["studies.approaches.robustness"],

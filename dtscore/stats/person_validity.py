@@ -1,46 +1,24 @@
 """Evidence about people: reliability of their scores, outside criteria, and error by subgroup."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 from scipy import stats
 
-from dtscore.datasets import load_dataset, load_datasets, load_people, to_numbers
-from dtscore.datasets.catalogue import catalogue_name
+from dtscore.datasets import to_numbers
+from dtscore.features.text import word_count
 from dtscore.stats.metrics import correlation, rmse
-from dtscore.stats.validity import FEWEST, Unavailable, resample, units
+from dtscore.stats.person_estimates import FEWEST
+from dtscore.stats.score_validity import group_labels, partial_correlation
+from dtscore.stats.validity import Unavailable, resample, units
 
 JUDGES = {"rating": "raters", "predicted": "machine"}
 
 
-def load_with_people(
-    sources: Sequence[str | list[str]], reading: Mapping[str, Any] | None = None
-) -> dict[str, pd.DataFrame]:
-    """`load_datasets`, with what a catalogue set records of each participant on every row.
-
-    A list among the sources is read as one data set, as `dtscore train` reads its files.
-    """
-    options = dict(reading or {})
-    groups = [[source] if isinstance(source, str) else source for source in sources]
-    stacked = [load_dataset(group, options) for group in groups if len(group) != 1]
-    singles = [group[0] for group in groups if len(group) == 1]
-    tables = load_datasets(singles, options) if singles or not stacked else {}
-    for name, table in tables.items():
-        if catalogue_name(name) and name in singles and "participant" in table:
-            people = load_people(name, options).set_index("participant")
-            for column in people.columns.difference(table.columns):
-                table[column] = table["participant"].map(people[column])
-    return tables | {table.attrs["source"]["name"]: table for table in stacked}
-
-
 def person_means(table: pd.DataFrame) -> pd.DataFrame:
     """Each participant's mean rating and mean machine score."""
-    if "participant" not in table:
-        raise Unavailable("it has no participant column")
-    if table["participant"].nunique() < FEWEST:
-        raise Unavailable(f"it has fewer than {FEWEST} participants")
+    _require_people(table)
     return table.groupby("participant")[list(JUDGES)].mean()
 
 
@@ -51,15 +29,18 @@ def person_agreement(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame([{"participants": len(means), **result}])
 
 
-def reliability(table: pd.DataFrame) -> pd.DataFrame:
-    """How well person scores would repeat with other responses, and with other prompts."""
-    person_means(table)
+def reliability(table: pd.DataFrame, judges: Mapping[str, str] = JUDGES) -> pd.DataFrame:
+    """How well person scores would repeat with other responses, and with other prompts.
+
+    `judges` has the columns of scores, each with its name in the result.
+    """
+    _require_people(table)
     rows, left_out = [], []
     for across, estimate in {"responses": _across_responses, "prompts": _across_prompts}.items():
         try:
             rows += [
                 {"across": across, "judge": judge, **estimate(table, column)}
-                for column, judge in JUDGES.items()
+                for column, judge in judges.items()
             ]
         except Unavailable as reason:
             left_out.append(f"reliability across {across}, as {reason}")
@@ -72,13 +53,7 @@ def reliability(table: pd.DataFrame) -> pd.DataFrame:
 
 def criterion_correlations(table: pd.DataFrame, column: str, seed: int) -> pd.DataFrame:
     """r of both person scores with a measure of each participant, and their difference."""
-    means = person_means(table)
-    by_person = to_numbers(_column(table, column)).groupby(table["participant"])
-    if by_person.nunique().max() > 1:
-        raise Unavailable(f"{column!r} varies within a participant")
-    known = means.assign(criterion=by_person.first()).dropna()
-    if len(known) < FEWEST:
-        raise Unavailable(f"{column!r} is a number for fewer than {FEWEST} participants")
+    known = _with_criterion(table, column)
     human, machine, criterion = known.to_numpy(float).T
 
     def gap(rows: np.ndarray) -> dict[str, float]:
@@ -94,9 +69,25 @@ def criterion_correlations(table: pd.DataFrame, column: str, seed: int) -> pd.Da
     return result
 
 
+def criterion_partial_correlations(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """r of both person scores with a measure, given each person's fluency and mean length."""
+    known = _with_criterion(table, column)
+    words = table["response"].map(word_count).groupby(table["participant"])
+    controls = words.agg(["size", "mean"])
+    rows = [
+        {"criterion": column, "judge": judge}
+        | partial_correlation(known[name], known["criterion"], controls)
+        for name, judge in JUDGES.items()
+    ]
+    result = pd.DataFrame(rows).dropna()
+    if result.empty:
+        raise Unavailable(f"fluency and length leave nothing of {column!r} to explain")
+    return result
+
+
 def subgroup_errors(table: pd.DataFrame, column: str) -> pd.DataFrame:
     """Per subgroup: mean error, RMSE and RSMTool's difference of standardised means (DSM)."""
-    labels = _column(table, column).dropna().map(_label).loc[lambda text: text != ""]
+    labels = group_labels(_column(table, column))
     people = pd.Series(units(table), table.index)
     sizes = people.groupby(labels).nunique()
     large, unit = sizes[sizes >= FEWEST], "participants" if "participant" in table else "responses"
@@ -131,6 +122,25 @@ def clustered_mean(values: pd.Series, clusters: pd.Series) -> tuple[float, float
     totals = (values - mean).groupby(clusters).sum()
     half_width = stats.t.ppf(0.975, len(totals) - 1) * totals.std() * np.sqrt(len(totals))
     return mean, mean - half_width / len(values), mean + half_width / len(values)
+
+
+def _require_people(table: pd.DataFrame) -> None:
+    if "participant" not in table:
+        raise Unavailable("it has no participant column")
+    if table["participant"].nunique() < FEWEST:
+        raise Unavailable(f"it has fewer than {FEWEST} participants")
+
+
+def _with_criterion(table: pd.DataFrame, column: str) -> pd.DataFrame:
+    """Both person scores and the criterion, for those who have one."""
+    means = person_means(table)
+    by_person = to_numbers(_column(table, column)).groupby(table["participant"])
+    if by_person.nunique().max() > 1:
+        raise Unavailable(f"{column!r} varies within a participant")
+    known = means.assign(criterion=by_person.first()).dropna()
+    if len(known) < FEWEST:
+        raise Unavailable(f"{column!r} is a number for fewer than {FEWEST} participants")
+    return known
 
 
 def _across_responses(table: pd.DataFrame, column: str) -> dict[str, float]:
@@ -180,7 +190,3 @@ def _column(table: pd.DataFrame, name: str) -> pd.Series:
     if name not in table:
         raise Unavailable(f"it has no column {name!r}")
     return table[name]
-
-
-def _label(cell: object) -> str:
-    return f"{cell:g}" if isinstance(cell, float) else str(cell).strip()

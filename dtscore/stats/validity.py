@@ -1,6 +1,6 @@
 """How well machine scores agree with raters, in the terms of ETS's RSMTool.
 
-The tables here and in `people` take a tidy table with held-out scores in `predicted`.
+The tables here and in `person_validity` take a tidy table with held-out scores in `predicted`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -13,8 +13,8 @@ import pandas as pd
 from dtscore.datasets import rater_columns
 from dtscore.stats.agreement import ceiling, obstacle
 from dtscore.stats.metrics import correlation, rmse
+from dtscore.stats.person_estimates import FEWEST
 
-FEWEST = 10  # participants (or responses) behind any statistic or interval
 RESAMPLES = 1000
 
 

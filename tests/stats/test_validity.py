@@ -13,6 +13,7 @@ from dtscore.modeling.holdout import held_out_scores
 from dtscore.stats import person_validity as people
 from dtscore.stats import validity
 from dtscore.studies.scorer import validity_findings as findings
+from dtscore.studies.scorer.validity_data import load_with_people
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -206,12 +207,12 @@ def test_files_in_a_list_are_one_data_set(tmp_path):
     table = scored().assign(response="door stop")[["participant", "prompt", "response", *RATERS]]
     table[:100].to_csv(paths[0], index=False)
     table[100:].to_csv(paths[1], index=False)
-    assert [len(each) for each in people.load_with_people([paths]).values()] == [240]
-    assert [len(each) for each in people.load_with_people(paths).values()] == [100, 140]
+    assert [len(each) for each in load_with_people([paths]).values()] == [240]
+    assert [len(each) for each in load_with_people(paths).values()] == [100, 140]
 
 
 @pytest.mark.real_data
 def test_catalogue_sets_gain_what_is_known_of_their_people():
-    table = people.load_with_people(["hofelich-mohr-2016"])["hofelich-mohr-2016"]
+    table = load_with_people(["hofelich-mohr-2016"])["hofelich-mohr-2016"]
     assert len(table) == 3512
     assert {"Female", "Male"} <= set(table["sex"]) and table["education"].notna().mean() > 0.95

@@ -8,12 +8,14 @@ import pandas as pd
 from dtscore.datasets.account import counted
 from dtscore.modeling.holdout import FOLDS, held_out_by
 from dtscore.reporting import show
+from dtscore.reporting.wording import joined, statistic
 from dtscore.scoring import load_scorer
 from dtscore.stats.validity import RESAMPLES, Evidence
 from dtscore.studies.ha_nehm.concept_findings import wide
 
 _TOGETHER = {"participant": "each participant's responses", "text": "identical responses"}
 _GROUPING = ["dataset", "by"]
+_USUAL_RELIABILITY = 0.7
 _DSM_LIMIT = 0.1  # where RSMTool draws its line
 
 
@@ -40,6 +42,30 @@ def headline(agreement: Evidence, persons: Evidence) -> str:
             clause += f" and {people.r:.2f} per person" if people.dataset == name else ""
         clauses.append(clause)
     return f"Held-out machine scores against the mean rating: {'; '.join(clauses)}."
+
+
+def estimate(value: float, low: float, high: float) -> str:
+    """A correlation or a reliability with its interval, as APA style writes them."""
+    return f"{statistic(value)} [{statistic(low)}, {statistic(high)}]"
+
+
+def reliability_verdict(reliability: pd.DataFrame) -> str:
+    """What the lower of one judge's reliabilities allows."""
+    found = joined(
+        f"{statistic(row.reliability)} across {row.across}" for row in reliability.itertuples()
+    )
+    weakest = reliability.loc[reliability["reliability"].idxmin()]
+    usual = f"the {statistic(_USUAL_RELIABILITY)} that is usually asked for in research"
+    if weakest["low"] >= _USUAL_RELIABILITY:
+        verdict = f"That is above {usual}."
+    elif weakest["high"] < _USUAL_RELIABILITY:
+        verdict = (
+            f"Across {weakest['across']} that is below {usual}, so correlations with other "
+            "measures will be too small."
+        )
+    else:
+        verdict = f"These data cannot tell whether it reaches {usual}."
+    return f"People's mean scores have a reliability of {found}. {verdict}"
 
 
 def beside_raters(raters: Evidence) -> str:

@@ -1,0 +1,173 @@
+"""The scoring report's evidence on the scores that will be analysed. It needs no ratings.
+
+`rows` are the responses that count, with `participant`, `prompt` and the score. `people` is the
+table of person scores, a row per participant, and `variables` what else is known of them.
+"""
+
+from collections.abc import Callable, Sequence
+
+import pandas as pd
+
+from dtscore.reporting import show
+from dtscore.reporting.labels import label
+from dtscore.reporting.wording import joined, statistic
+from dtscore.stats import person_validity, score_validity
+from dtscore.stats.person_estimates import standard_errors
+from dtscore.stats.validity import Unavailable
+from dtscore.studies.scorer.validity_findings import estimate, reliability_verdict
+
+MEAN, ADJUSTED = "originality_mean", "originality_length_adjusted"
+_PERSON_SCORES = r"^originality_(mean|max|top\d+|length_adjusted)$"
+_STRONG = 0.5  # a correlation that Cohen's convention calls large
+
+
+def show_reliability(rows: pd.DataFrame, score: str) -> None:
+    """The reliability of people's mean scores, and their typical standard error."""
+    rows = rows[rows["participant"] != ""].dropna(subset=score)
+    try:
+        table = person_validity.reliability(rows, {score: score})
+    except Unavailable as reason:
+        return show.text(f"Reliability is left out: {reason}.")
+    error = standard_errors(rows[score], rows["participant"], rows["prompt"]).median()
+    spread = rows.groupby("participant")[score].mean().std()
+    show.text(
+        f"{reliability_verdict(table)} A typical person's mean has a standard error of "
+        f"{error:.2f} points, and people's means have a standard deviation of {spread:.2f}."
+    )
+    caption = "Reliability of people's mean scores, with 95% intervals."
+    show.table(table.drop(columns="judge"), caption, save="scores_reliability", digits=2)
+    for reason in table.attrs["left_out"]:
+        show.text(f"Left out: {reason}.")
+
+
+def show_confounds(people: pd.DataFrame) -> None:
+    """The person scores' correlations with fluency and with length."""
+    scores = [name for name in _scores(people) if name != ADJUSTED]
+    try:
+        table = score_validity.confound_correlations(people, scores)
+    except Unavailable as reason:
+        return show.text(f"The correlations with fluency and length are left out: {reason}.")
+    table["with"] = table["with"].replace({"elaboration": "length"})
+    show.text(confound_verdict(table))
+    caption = "Correlations of person scores with fluency and length, with 95% intervals."
+    show.table(table, caption, save="scores_confounds", digits=2)
+
+
+def show_criteria(people: pd.DataFrame, variables: pd.DataFrame, names: Sequence[str]) -> None:
+    """Correlations with each named measure: plain, and given fluency and length."""
+    people = people.set_index("participant")
+    scores = [name for name in _scores(people) if name != ADJUSTED]
+    numbers = variables[list(names)].apply(pd.to_numeric, errors="coerce")
+    table = _for_each(numbers, score_validity.criterion_correlations, people, scores)
+    if len(table):
+        show.text(criterion_verdict(table[table["score"] == MEAN]))
+        caption = "Correlations of person scores with outside measures, with 95% intervals."
+        show.save(table, "scores_criterion", caption)
+        table["cell"] = [estimate(row.r, row.low, row.high) for row in table.itertuples()]
+        cells = table.pivot_table(
+            "cell", ["criterion", "score"], "given", aggfunc="first", sort=False
+        )
+        labels = {"nothing": "r", "fluency and length": "r given fluency and length"}
+        show.table(cells, caption, labels=labels)
+
+
+def show_subgroups(people: pd.DataFrame, variables: pd.DataFrame, names: Sequence[str]) -> None:
+    """Each group's mean score beside everyone else's, with and without adjusting for length."""
+    people = people.set_index("participant")
+    scores = [name for name in _scores(people) if name in (MEAN, ADJUSTED)]
+    table = _for_each(variables[list(names)], score_validity.subgroup_differences, people, scores)
+    if len(table):
+        show.text(subgroup_verdict(table))
+        caption = "Each group's person scores against everyone else's, with 95% intervals."
+        show.save(table, "scores_subgroups", caption)
+        for by, rows in table.groupby("by", sort=False):
+            show.table(rows.drop(columns="by"), f"By {label(by)}. {caption}", digits=2)
+
+
+def confound_verdict(correlations: pd.DataFrame) -> str:
+    r = correlations[correlations["score"] == MEAN].set_index("with")["r"]
+    if r.empty:
+        return ""
+    found = joined(f"{statistic(value)} with {name}" for name, value in r.items())
+    if abs(r.get("length", 0)) < _STRONG:
+        return f"Mean originality correlates {found}."
+    return (
+        f"Mean originality correlates {found}. Much of it thus goes with the number of words: "
+        "check that a result also holds for the length-adjusted score."
+    )
+
+
+def criterion_verdict(correlations: pd.DataFrame) -> str:
+    sentences = []
+    for name, rows in correlations.groupby("criterion", sort=False):
+        plain, *given = rows.itertuples()
+        sentence = f"Mean originality correlates {statistic(plain.r)} with {label(name)}"
+        sentence += "" if _excludes_zero(plain) else ", which could be chance"
+        for partial in given:
+            verdict = "more than chance" if _excludes_zero(partial) else "within chance"
+            sentence += f"; given fluency and length it is {statistic(partial.r)}, {verdict}"
+        sentences.append(f"{sentence}.")
+    return " ".join(sentences)
+
+
+def subgroup_verdict(differences: pd.DataFrame) -> str:
+    sentences = []
+    for by, rows in differences[differences["score"] == MEAN].groupby("by", sort=False):
+        # Of two groups, the second's difference only mirrors the first's.
+        compared = rows.head(1) if len(rows) == 2 and abs(rows["d"].sum()) < 1e-9 else rows
+        clear = [
+            f"“{row.subgroup}” scores {abs(row.d):.2f} standard deviations "
+            f"{'above' if row.d > 0 else 'below'} the others"
+            for row in compared.itertuples()
+            if _excludes_zero(row)
+        ]
+        sentences.append(f"By {label(by)}, {joined(clear) or 'no group clearly differs'}.")
+    return (
+        f"{' '.join(sentences)} Without human ratings, a real difference cannot be told from a "
+        "bias of the scorer. By chance alone, one interval in twenty excludes zero."
+    )
+
+
+def methods(*, criteria: bool = False, subgroups: bool = False) -> str:
+    """A paragraph for `show.methods`."""
+    sentences = [
+        "The reliability of participants' mean scores was estimated across responses as the "
+        "intraclass correlation ICC(1,k) of scores centred within prompts (Shrout & Fleiss, 1979) "
+        "and, where participants had answered several prompts, across prompts as Cronbach's alpha.",
+        "The standard error of a participant's mean was the pooled within-person standard "
+        "deviation divided by the square root of their number of responses.",
+        "Length-adjusted originality was the residual from a linear regression of mean originality "
+        "on mean number of words, plus the sample's mean.",
+    ]
+    if criteria:
+        sentences.append(
+            "Relations with outside measures were Pearson correlations, and partial correlations "
+            "given fluency and mean number of words, with Fisher's 95% intervals."
+        )
+    if subgroups:
+        sentences.append("Each subgroup was compared with all others by Welch's 95% interval.")
+    return " ".join(sentences)
+
+
+def _scores(people: pd.DataFrame) -> list[str]:
+    return list(people.filter(regex=_PERSON_SCORES))
+
+
+def _for_each(
+    variables: pd.DataFrame,
+    compute: Callable[..., pd.DataFrame],
+    people: pd.DataFrame,
+    scores: list[str],
+) -> pd.DataFrame:
+    """The rows for every variable that can give them. The others' reasons are shown."""
+    found = []
+    for _, values in variables.items():
+        try:
+            found.append(compute(people, scores, values))
+        except Unavailable as reason:
+            show.text(f"Left out: {reason}.")
+    return pd.concat(found, ignore_index=True) if found else pd.DataFrame()
+
+
+def _excludes_zero(row: pd.Series) -> bool:
+    return row.low > 0 or row.high < 0
