@@ -21,7 +21,7 @@ from dtscore.features.encoder import MINILM
 from dtscore.features.text import twin_key
 from dtscore.paths import cache_folder
 from dtscore.scoring import OriginalityRegressor
-from dtscore.scoring.scorer import training_table
+from dtscore.scoring.training import training_table
 from dtscore.stats.metrics import accuracy, correlation
 from dtscore.stats.review_curves import review_curve
 

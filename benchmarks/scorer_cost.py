@@ -14,7 +14,7 @@ import psutil
 
 import dtscore
 from dtscore.datasets import load_dataset
-from dtscore.scoring.scorer import training_table
+from dtscore.scoring.training import training_table
 
 LARGE = 100_000
 REPEATS = 5

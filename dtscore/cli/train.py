@@ -26,7 +26,7 @@ def train(
 ) -> None:
     """Fit the scorer to your own ratings, on their scale."""
     from dtscore.features.encoder import MINILM
-    from dtscore.scoring.scorer import fit_scorer, training_table
+    from dtscore.scoring.training import fit_scorer, training_table
 
     check_output(out, files, (".npz",))
     if report:

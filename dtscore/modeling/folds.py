@@ -9,6 +9,7 @@ from sklearn.model_selection import GroupKFold
 from dtscore.errors import InputError, nearest
 from dtscore.features.text import twin_key
 
+FOLDS = 5
 FoldKind = Literal["random", "participant", "text"]
 _UNITS = {"random": "rated responses", "participant": "participants", "text": "distinct responses"}
 
@@ -27,6 +28,17 @@ def fold_groups(table: pd.DataFrame, kind: FoldKind) -> np.ndarray:
             "`participant`, or choose other folds."
         )
     return table["participant"].factorize()[0]
+
+
+def held_out_by(table: pd.DataFrame) -> FoldKind:
+    """Participants stay together where there are enough of them; otherwise duplicates do."""
+    enough = "participant" in table and table["participant"].nunique() >= FOLDS
+    return "participant" if enough else "text"
+
+
+def held_out_groups(table: pd.DataFrame) -> np.ndarray:
+    """A number per row, for judging a scorer: rows with the same number are held out together."""
+    return fold_groups(table, held_out_by(table))
 
 
 def split_groups(groups: np.ndarray, n_folds: int, seed: int) -> np.ndarray:

@@ -10,9 +10,8 @@ from dtscore.compute.store import Task, run_tasks
 from dtscore.errors import InputError
 from dtscore.features.text import twin_key
 from dtscore.modeling.design import TEXT
-from dtscore.modeling.folds import FoldKind, check_enough, fold_groups, split_groups
+from dtscore.modeling.folds import FOLDS, check_enough, held_out_by, held_out_groups, split_groups
 
-FOLDS = 5
 _FEWEST_TO_LEARN = 10
 
 
@@ -34,19 +33,13 @@ def without_twin(train: pd.DataFrame, test: pd.DataFrame) -> list[bool]:
     return [key not in seen for key in map(twin_key, test["prompt"], test["response"])]
 
 
-def held_out_by(table: pd.DataFrame) -> FoldKind:
-    """Participants stay together where there are enough of them; otherwise twins do."""
-    enough = "participant" in table and table["participant"].nunique() >= FOLDS
-    return "participant" if enough else "text"
-
-
 def held_out_scores(
     estimator: BaseEstimator, tables: Mapping[str, pd.DataFrame], seed: int
 ) -> dict[str, pd.DataFrame]:
     """The tables with `predicted` and `unseen`, by five-fold cross-validation within each."""
     tests, tasks = [], []
     for name, table in tables.items():
-        groups = fold_groups(table, held_out_by(table))
+        groups = held_out_groups(table)
         check_enough(groups, held_out_by(table), FOLDS, name)
         fold_ids = split_groups(groups, FOLDS, seed)
         known = table.filter(["participant", *TEXT, "rating"])

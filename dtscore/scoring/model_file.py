@@ -1,90 +1,155 @@
-"""A model as one .npz file of plain arrays. Opening it runs no code."""
+"""The model file, format 2: a JSON header and named arrays. docs/training.md lists them.
 
-import hashlib
+Stored weights also rely on how the views, points and kernels are computed. A change to that needs
+a new setting, whose absence from a header means the old way, or else a new format number.
+"""
+
 import json
-from collections.abc import Iterator, Mapping
-from dataclasses import fields, is_dataclass
-from itertools import count, takewhile
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
-from zipfile import ZipFile
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from dtscore.datasets import replacing
-from dtscore.errors import InputError
+from dtscore.scoring.archive import checksum, not_a_model, read_arrays, write_arrays
+from dtscore.scoring.correction import Correction
+from dtscore.scoring.format_1 import upgraded
+from dtscore.scoring.kernel import KernelModel
+from dtscore.scoring.network import Network
+from dtscore.scoring.non_answers import NonAnswerModel
+from dtscore.scoring.projection import Points, Projection
+from dtscore.scoring.rating_model import RatingModel
+from dtscore.scoring.settings import Settings
+from dtscore.scoring.task import Task
+from dtscore.stats.intervals import Calibrator, ExpectedError
 
-# Stored weights rely on the fields, and on how views.py, projection.py and kernel.py compute. A
-# change to any of them needs a new number here, and a way to go on reading the old one.
-FORMAT_VERSION = 1
-_VERSION_KEY, _DIGEST_KEY = "dtscore_model_format", "sha256"
-_LARGEST = 500_000_000  # bytes once unpacked
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from dtscore.scoring.scorer import Scorer
+
+FORMAT = 2
+Arrays = dict[str, np.ndarray]
+
+# What is stored of each part, in the order in which its class takes it.
+_PROJECTION = ("centre", "broad_axes", "near_axes", "measure_centre", "measure_scale", "steps")
+_POINTS = ("broad", "near")
+_KERNEL = ("prompts", "ratings", "weights", "character_weights")
+_CORRECTION = ("centre", "spread", "limits", "coefficients")
+_EXPECTED_ERROR = ("knots", "heights")
+_NETWORK = ("hidden_weights", "hidden_biases", "weights", "bias")
+_NON_ANSWERS = ("centre", "spread")
 
 
-def write_model(model: Any, path: str | Path) -> None:
-    """Write nested dataclasses, each array under the names of the fields that lead to it."""
-    arrays: dict[str, Any] = dict(_flattened(model, ""))
-    arrays |= {_VERSION_KEY: FORMAT_VERSION, _DIGEST_KEY: _digest(arrays)}
-    with replacing(path) as draft, draft.open("wb") as file:
-        np.savez_compressed(file, **arrays)
+def write_model(scorer: "Scorer", path: str | Path) -> None:
+    write_arrays(path, _arrays(scorer), FORMAT)
 
 
-def read_model(kind: type[T], path: str | Path) -> T:
+def model_checksum(scorer: "Scorer") -> str:
+    """The SHA-256 that the model's file would hold."""
+    return checksum(_arrays(scorer))
+
+
+def read_model(path: str | Path) -> tuple[dict[str, Any], str]:
+    """The arguments of a Scorer, and the file's checksum."""
+    archive = read_arrays(path, FORMAT)
     try:
-        with Path(path).expanduser().open("rb") as file, np.lib.npyio.NpzFile(file) as stored:
-            if (found := int(stored[_VERSION_KEY])) != FORMAT_VERSION:
-                raise InputError(
-                    f"{path} has model format {found}, and this dtscore reads format "
-                    f"{FORMAT_VERSION}. Upgrade dtscore, or train the model again."
-                )
-            if sum(member.file_size for member in ZipFile(file).infolist()) > _LARGEST:
-                raise ValueError("larger than any model")
-            arrays = {name: stored[name] for name in stored if name != _VERSION_KEY}
-        if arrays.pop(_DIGEST_KEY) != _digest(arrays):
-            raise ValueError("changed since it was saved")
-        return _restored(kind, arrays, "")
-    except InputError:
-        raise
-    except OSError as error:
-        raise InputError(f"Cannot read the model {path}: {error.strerror}.") from error
-    except Exception as error:  # zipfile, zlib and NumPy each have their own kinds
-        raise InputError(
-            f"{path} is not a model that `dtscore train` saved, or it is damaged."
-        ) from error
+        arrays = upgraded(archive.arrays) if archive.format == 1 else archive.arrays
+        return _parts(arrays), archive.checksum
+    except (KeyError, TypeError, ValueError) as error:
+        raise not_a_model(path) from error
 
 
-def checksum(model: Any) -> str:
-    """The SHA-256 that the model's file holds."""
-    return _digest(dict(_flattened(model, "")))
+def _arrays(scorer: "Scorer") -> Arrays:
+    model, arrays = scorer.model, {}
+
+    def store(prefix: str, part: Any, names: tuple[str, ...]) -> None:
+        arrays.update({f"{prefix}.{name}": np.asarray(getattr(part, name)) for name in names})
+
+    header = {
+        "about": scorer.about,
+        "encoder": model.encoder,
+        "task": vars(model.task),
+        "settings": vars(model.settings),
+        "prompts": model.prompts,
+        "mean": model.mean,
+        "spread": model.spread,
+        "scale": model.scale.tolist(),
+        "kernels": len(model.kernels),
+        "known_prompts_factor": scorer.known_prompts.factor,
+        "new_prompts_factor": scorer.new_prompts.factor,
+        "non_answer_threshold": scorer.non_answers.threshold,
+        "scripts": scorer.non_answers.scripts,
+        "usual_familiarity": scorer.usual_familiarity,
+    }
+    arrays["header"] = np.asarray(json.dumps(header))
+    arrays["categories"] = scorer.categories
+    arrays["encoder_check"] = scorer.encoder_check
+    arrays["character_idf"] = model.character_idf
+    store("projection", model.projection, _PROJECTION)
+    for number, kernel in enumerate(model.kernels):
+        store(f"kernels.{number}.points", kernel.points, _POINTS)
+        store(f"kernels.{number}", kernel, _KERNEL)
+    store("correction", model.correction, _CORRECTION)
+    store("known_prompts.expected", scorer.known_prompts.expected, _EXPECTED_ERROR)
+    store("new_prompts.expected", scorer.new_prompts.expected, _EXPECTED_ERROR)
+    store("non_answers", scorer.non_answers, _NON_ANSWERS)
+    store("non_answers", scorer.non_answers.network, _NETWORK)
+    return arrays | {f"extras.{name}": array for name, array in scorer.extras.items()}
 
 
-def _digest(arrays: Mapping[str, np.ndarray]) -> str:
-    digest = hashlib.sha256()
-    for name in sorted(arrays):
-        digest.update(name.encode() + arrays[name].tobytes())
-    return digest.hexdigest()
+def _parts(arrays: Arrays) -> dict[str, Any]:
+    header = json.loads(arrays["header"].item())
+
+    def stored(prefix: str, names: tuple[str, ...]) -> list[Any]:
+        return [arrays[f"{prefix}.{name}"] for name in names]
+
+    projection = Projection(*stored("projection", _PROJECTION))
+
+    def kernel(number: int) -> KernelModel:
+        broad, near = stored(f"kernels.{number}.points", _POINTS)
+        points = Points(broad, near, projection.steps, np.empty((len(near), 0), np.float16))
+        return KernelModel(points, *stored(f"kernels.{number}", _KERNEL))
+
+    def calibrator(name: str) -> Calibrator:
+        expected = ExpectedError(*stored(f"{name}.expected", _EXPECTED_ERROR))
+        return Calibrator(expected, header[f"{name}_factor"])
+
+    model = RatingModel(
+        encoder=header["encoder"],
+        task=Task(**_with_tuples(header["task"])),
+        settings=Settings(**_with_tuples(header["settings"])),
+        prompts=header["prompts"],
+        mean=header["mean"],
+        spread=header["spread"],
+        scale=np.array(header["scale"]),
+        projection=projection,
+        character_idf=arrays["character_idf"],
+        kernels=[kernel(number) for number in range(header["kernels"])],
+        correction=Correction(*stored("correction", _CORRECTION)),
+    )
+    centre, spread = stored("non_answers", _NON_ANSWERS)
+    non_answers = NonAnswerModel(
+        centre=centre,
+        spread=spread,
+        network=Network(*stored("non_answers", _NETWORK)),
+        threshold=header["non_answer_threshold"],
+        scripts=header["scripts"],
+    )
+    return {
+        "about": header["about"],
+        "model": model,
+        "known_prompts": calibrator("known_prompts"),
+        "new_prompts": calibrator("new_prompts"),
+        "non_answers": non_answers,
+        "categories": arrays["categories"],
+        "usual_familiarity": header["usual_familiarity"],
+        "encoder_check": arrays["encoder_check"],
+        "extras": {
+            name.removeprefix("extras."): array
+            for name, array in arrays.items()
+            if name.startswith("extras.")
+        },
+    }
 
 
-def _flattened(value: Any, name: str) -> Iterator[tuple[str, np.ndarray]]:
-    if is_dataclass(value):
-        for field in fields(value):
-            yield from _flattened(getattr(value, field.name), f"{name}.{field.name}".lstrip("."))
-    elif isinstance(value, list) and is_dataclass(value[0]):
-        for number, item in enumerate(value):
-            yield from _flattened(item, f"{name}.{number}")
-    else:
-        yield name, np.asarray(json.dumps(value) if isinstance(value, dict) else value)
-
-
-def _restored(kind: Any, arrays: Mapping[str, np.ndarray], name: str) -> Any:
-    if isinstance(kind, type) and is_dataclass(kind):
-        hints = get_type_hints(kind).items()
-        return kind(*(_restored(hint, arrays, f"{name}.{key}".lstrip(".")) for key, hint in hints))
-    if get_origin(kind) is list and is_dataclass(item := get_args(kind)[0]):
-        names = (f"{name}.{number}" for number in count())
-        stored = takewhile(lambda each: any(key.startswith(f"{each}.") for key in arrays), names)
-        return [_restored(item, arrays, each) for each in stored]
-    if get_origin(kind) is dict:
-        return json.loads(arrays[name].item())
-    return arrays[name] if kind is np.ndarray else arrays[name].tolist()
+def _with_tuples(values: dict[str, Any]) -> dict[str, Any]:
+    """JSON has only lists."""
+    return {name: tuple(each) if isinstance(each, list) else each for name, each in values.items()}

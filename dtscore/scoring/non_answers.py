@@ -10,43 +10,40 @@ import numpy as np
 import pandas as pd
 import regex
 from scipy.special import expit
-from sklearn.base import clone
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.model_selection import StratifiedKFold
-from sklearn.neural_network import MLPClassifier
 
+from dtscore.features.prompts import prompt_key
 from dtscore.features.text import clean_text, words
+from dtscore.scoring.batching import evenly_spaced
 from dtscore.scoring.decoys import make_decoys
-from dtscore.scoring.regressor import RatingModel
-from dtscore.scoring.views import plain_prompt
+from dtscore.scoring.network import Network
+from dtscore.scoring.rating_model import RatingModel
+from dtscore.scoring.task import Task
 
-_GIVING_UP = regex.compile(
-    r"(sorry )?(idk|dunno|n ?a|no|nope|none|nothing( else)?|no (idea|clue|answer)"
-    r"|(i m |im )?not sure|(i )?(don ?t|do not) know"
-    r"|(i )?(can ?t|can ?not) think of (any(thing)?|one)( else| more)?)"
-)
+_RUN_OF_KEYS = regex.compile("asdf|sdfg|qwert|zxcv|hjkl")
 _ODD = "reads like gibberish, word salad or a remark"
 _FOLDS, _HIDDEN_UNITS = 4, 48
 _FALSE_ALARMS = 0.0025  # the share of rated responses that may be taken for non-answers
-_MOST_DECOYS, _MOST_ANSWERS = 5_000, 20_000
+_MOST_ANSWERS = 20_000
+_USUAL_SCRIPT_SHARE = 0.01  # a script is the task's own if this share of the responses use it
 
 
-def plain_reason(prompt: str, response: str) -> str:
-    """Why a response is no answer, where no model is needed to see it; otherwise empty.
+def certain_reason(prompt: str, response: str, task: Task) -> str:
+    """Why a response is certainly no answer; otherwise empty.
 
-    >>> [plain_reason("brick", each) for each in ("A brick.", "I don't know", "???", "brick oven")]
+    >>> from dtscore.scoring.task import USES
+    >>> [certain_reason("brick", each, USES) for each in ("A brick.", "idk", "???", "brick oven")]
     ['repeats the prompt', 'gives no use', 'has no words', '']
     """
-    said, thing = words(response.lower()), plain_prompt(prompt).replace(" ", "")
+    said, thing = words(response.lower()), prompt_key(prompt)
     if not regex.search(r"\p{L}", response):
         return "has no words"
-    if not plain_prompt(response).replace(" ", "").replace(thing + "s", "").replace(thing, ""):
+    if not prompt_key(response).replace(thing + "s", "").replace(thing, ""):
         return "repeats the prompt"
-    if _GIVING_UP.fullmatch(" ".join(said)):
-        return "gives no use"
-    if regex.search("asdf|sdfg|qwert|zxcv|hjkl", response.lower()) and len(said) == 1:
+    if task.giving_up and regex.fullmatch("|".join(task.giving_up), " ".join(said)):
+        return "gives no use" if task.name == "uses" else "gives no answer"
+    if len(said) == 1 and _RUN_OF_KEYS.search(said[0]):
         return "is a run of keys"
-    return "repeats one word" if len(said) > 2 and len(set(said)) == 1 else ""
+    return ""
 
 
 @dataclass(frozen=True)
@@ -55,68 +52,68 @@ class NonAnswerModel:
 
     centre: np.ndarray
     spread: np.ndarray
-    hidden_weights: np.ndarray
-    hidden_biases: np.ndarray
-    weights: np.ndarray
-    bias: float
+    network: Network
     threshold: float
     scripts: list[str]  # of the training responses: LATIN, CJK and so on
 
     @classmethod
     def fit(cls, model: RatingModel, table: pd.DataFrame, wording: np.ndarray) -> Self:
         """One network per fold: their held-out odds set the threshold, and their mean is kept."""
-        prompts = table["prompt"].sample(min(len(table), _MOST_DECOYS), random_state=0).tolist()
-        decoys = make_decoys(prompts, table["response"].tolist(), model.encoder)
-        fake = model.estimate(pd.DataFrame({"prompt": prompts, "response": decoys})).wording
-        real = wording[:: -(-len(table) // _MOST_ANSWERS)].astype(np.float32)
+        from sklearn.exceptions import ConvergenceWarning
+        from sklearn.model_selection import StratifiedKFold
+        from sklearn.neural_network import MLPClassifier
+
+        count = min(len(table), model.settings.most_decoys)
+        prompts = table["prompt"].sample(count, random_state=0).tolist()
+        decoys = make_decoys(prompts, table["response"].tolist(), model.encoder, model.task)
+        fake = model.reader.views(pd.DataFrame({"prompt": prompts, "response": decoys})).wording
+        real = wording[evenly_spaced(len(table), _MOST_ANSWERS)].astype(np.float32)
         centre, spread = real.mean(axis=0), np.sqrt(real.var(axis=0).sum(axis=1) + 1e-6)[:, None]
-        columns = _standard(np.vstack([real, fake]), centre, spread)
+        columns = _standardised(np.vstack([real, fake]), centre, spread)
         is_fake = np.arange(len(columns)) >= len(real)
-        network = MLPClassifier(
-            (_HIDDEN_UNITS,),
-            alpha=0.01,
-            batch_size=min(200, len(columns) // 10),
-            learning_rate_init=0.003,
-            max_iter=15,
-        )
         networks, suspicion = [], np.empty(len(columns))
         folds = StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(columns, is_fake)
         for seed, (kept, left_out) in enumerate(folds):
+            network = MLPClassifier(
+                (_HIDDEN_UNITS,),
+                alpha=0.01,
+                batch_size=min(200, len(columns) // 10),
+                learning_rate_init=0.003,
+                max_iter=15,
+                random_state=seed,
+            )
             with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                fitted = clone(network).set_params(random_state=seed)
-                networks.append(fitted.fit(columns[kept], is_fake[kept]))
-            suspicion[left_out] = fitted.predict_proba(columns[left_out])[:, 1]
+                networks.append(network.fit(columns[kept], is_fake[kept]))
+            suspicion[left_out] = network.predict_proba(columns[left_out])[:, 1]
+        threshold = max(0.5, float(np.quantile(suspicion[~is_fake], 1 - _FALSE_ALARMS)))
         scripts = Counter(name for text in table["response"] for name in sorted(_scripts(text)))
-        return cls(
-            centre,
-            spread,
-            np.hstack([each.coefs_[0] for each in networks]).astype(np.float16),
-            np.hstack([each.intercepts_[0] for each in networks]),
-            np.hstack([each.coefs_[1][:, 0] for each in networks]) / _FOLDS,
-            float(np.mean([each.intercepts_[1] for each in networks])),
-            max(0.5, float(np.quantile(suspicion[~is_fake], 1 - _FALSE_ALARMS))),
-            [name for name, count in scripts.items() if count >= 0.01 * len(table)],
-        )
+        usual = [name for name, rows in scripts.items() if rows >= _USUAL_SCRIPT_SHARE * len(table)]
+        return cls(centre, spread, Network.mean_of(networks), threshold, usual)
 
-    def judge(self, table: pd.DataFrame, wording: np.ndarray) -> tuple[np.ndarray, list[str]]:
-        """How much each row reads like a non-answer, from 0 to 1, and the reason if it is one."""
-        columns = _standard(wording, self.centre, self.spread)
-        inputs = columns @ self.hidden_weights.astype(float) + self.hidden_biases
-        suspicion = expit(np.maximum(inputs, 0) @ self.weights + self.bias)
-        plain = [
-            plain_reason(prompt, response) or self._foreign(response)
-            for prompt, response in zip(table["prompt"], table["response"], strict=True)
-        ]
-        odd = np.where(suspicion > self.threshold, _ODD, "").tolist()
-        reasons = [first or second for first, second in zip(plain, odd, strict=True)]
-        return np.where(np.array(plain) == "", suspicion, 1), reasons
+    def judge(self, table: pd.DataFrame, wording: np.ndarray, task: Task) -> pd.DataFrame:
+        """Each row's `suspicion` from 0 to 1, the reason if it is suspect, and whether for sure."""
+        suspicion = expit(self.network(_standardised(wording, self.centre, self.spread)))
+        pairs = zip(table["prompt"], table["response"], strict=True)
+        certain = np.array([certain_reason(prompt, response, task) for prompt, response in pairs])
+        likely = [self._likely_reason(response) for response in table["response"]]
+        by_rule = np.where(certain != "", certain, likely)
+        by_network = np.where(suspicion > self.threshold, _ODD, "")
+        columns = {
+            "suspicion": np.where(by_rule != "", 1, suspicion),
+            "non_answer": np.where(by_rule != "", by_rule, by_network).tolist(),
+            "certain_non_answer": certain != "",
+        }
+        return pd.DataFrame(columns, table.index)
 
-    def _foreign(self, response: str) -> str:
+    def _likely_reason(self, response: str) -> str:
+        said = words(response.lower())
+        if len(said) > 2 and len(set(said)) == 1:
+            return "repeats one word"
         # An encoder gives all text that it cannot read one vector, which may well look ordinary.
         return "is in another script" if _scripts(response).isdisjoint(self.scripts) else ""
 
 
-def _standard(wording: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
+def _standardised(wording: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
     return ((wording - centre) / spread).reshape(len(wording), -1)
 
 

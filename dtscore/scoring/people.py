@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 import regex
 
+from dtscore.features.prompts import plain_prompt
 from dtscore.features.text import words
-from dtscore.scoring.views import plain_prompt
 
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 _LONGEST_NAME = 64  # bytes

@@ -4,20 +4,22 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.utils import gen_batches
+from scipy import linalg
 
-# Inverse squared length scales, found by marginal likelihood on ocsai-2023 without its test split.
-_VIEW_WEIGHTS = np.array([0.11, 0.035, 0.03, 0.02, 0.04])
-_MEASURE_WEIGHTS = np.array([0.003, 0.02])
-_BROAD, _NEAR = 512, 256  # principal components kept
-_SHARPEN = 0.125  # leading components count for a little more than their variance
-# Components of fewer rows would miss much of a new response, and make it seem familiar.
-_FEWEST_TO_REDUCE = 6_000
+from dtscore.scoring.batching import chunks, evenly_spaced
+from dtscore.scoring.settings import Settings
+from dtscore.scoring.views import Views
+
+_MOST_TO_FIT = 20_000  # rows; more would hardly move the components
+_LARGEST_INTEGER = 127
+# The integers reach at least this far, since new responses lie beyond a few training responses.
+_LEAST_REACH = 0.5
+_TINY = 1e-6  # spares a constant view a division by zero
 
 
 @dataclass(frozen=True)
 class Points:
-    """Responses in two spaces, as integers: `step` times a difference is the real distance.
+    """Responses in two spaces, as integers: a space's step times a difference is the real distance.
 
     Integers keep the model small, and their products are exact, so no rounding can make a score
     depend on the rows that are computed beside it.
@@ -25,10 +27,20 @@ class Points:
 
     broad: np.ndarray  # all views and the measures: what kind of response this is
     near: np.ndarray  # the sentence vector alone: which idea it is
-    steps: np.ndarray
+    steps: np.ndarray  # of the broad and of the near space
+    idea: np.ndarray  # as in Views; a model keeps no column of it
 
     def take(self, rows: np.ndarray | slice) -> "Points":
-        return Points(self.broad[rows], self.near[rows], self.steps)
+        return Points(self.broad[rows], self.near[rows], self.steps, self.idea[rows])
+
+    @classmethod
+    def concatenate(cls, parts: list["Points"]) -> Self:
+        return cls(
+            np.vstack([part.broad for part in parts]),
+            np.vstack([part.near for part in parts]),
+            parts[0].steps,
+            np.vstack([part.idea for part in parts]),
+        )
 
 
 @dataclass(frozen=True)
@@ -43,45 +55,59 @@ class Projection:
     steps: np.ndarray
 
     @classmethod
-    def fit(cls, views: np.ndarray, measures: np.ndarray) -> Self:
-        count, width = views.shape[1:]
-        sample = views[:: -(-len(views) // 20_000)].astype(np.float32)
+    def fit(cls, views: Views, settings: Settings) -> Self:
+        rows, count, width = views.vectors.shape
+        sample = views.vectors[evenly_spaced(rows, _MOST_TO_FIT)].astype(np.float32)
         centre = sample.mean(axis=0)
         sample -= centre
-        scales = 1 / np.sqrt(np.einsum("rvw,rvw->v", sample, sample) / len(sample) + 1e-6)
-        weights = np.repeat(scales * np.sqrt(_VIEW_WEIGHTS[:count]), width)
-        broad_axes, broad_reach = _axes(sample.reshape(len(sample), -1), weights, _BROAD, _SHARPEN)
-        near_axes, near_reach = _axes(sample[:, 0], np.full(width, scales[0]), _NEAR, 0)
-        scale = np.sqrt(_MEASURE_WEIGHTS / (measures.var(axis=0) + 1e-6))
-        steps = np.array([max(broad_reach, 0.5), max(near_reach, 0.5)]) / 127
-        return cls(centre, broad_axes, near_axes, measures.mean(axis=0), scale, steps)
+        total_variances = np.einsum("rvw,rvw->v", sample, sample) / len(sample)
+        unit_scales = 1 / np.sqrt(total_variances + _TINY)
 
-    def transform(self, views: np.ndarray, measures: np.ndarray) -> Points:
+        broad_weights = np.repeat(unit_scales * np.sqrt(settings.view_weights[:count]), width)
+        near_weights = np.full(width, unit_scales[0])
+        all_views, sentences = sample.reshape(len(sample), -1), sample[:, 0]
+        if len(sample) < settings.fewest_to_reduce:
+            broad_axes = np.diag(broad_weights.astype(np.float16))
+            near_axes = np.diag(near_weights.astype(np.float16))
+        else:
+            broad_axes = _principal_axes(
+                all_views, broad_weights, settings.broad_components, settings.sharpening
+            )
+            near_axes = _principal_axes(sentences, near_weights, settings.near_components, 0)
+
+        steps = np.array([_step(all_views, broad_axes), _step(sentences, near_axes)])
+        measure_scale = np.sqrt(settings.measure_weights / (views.measures.var(axis=0) + _TINY))
+        return cls(centre, broad_axes, near_axes, views.measures.mean(axis=0), measure_scale, steps)
+
+    def transform(self, views: Views) -> Points:
         broad, near = [], []
         broad_axes, near_axes = self.broad_axes.astype(float), self.near_axes.astype(float)
-        for rows in gen_batches(len(views), 2_000):
-            centred = views[rows].astype(float) - self.centre
-            plain = (measures[rows] - self.measure_centre) * self.measure_scale
-            kinds = centred.reshape(len(centred), -1) @ broad_axes
-            broad.append(_integers(np.hstack([plain, kinds]) / self.steps[0]))
+        for rows in chunks(len(views.vectors), 2_000):
+            centred = views.vectors[rows].astype(float) - self.centre
+            measures = (views.measures[rows] - self.measure_centre) * self.measure_scale
+            components = centred.reshape(len(centred), -1) @ broad_axes
+            broad.append(_integers(np.hstack([measures, components]) / self.steps[0]))
             near.append(_integers(centred[:, 0] @ near_axes / self.steps[1]))
-        return Points(np.vstack(broad), np.vstack(near), self.steps)
+        return Points(np.vstack(broad), np.vstack(near), self.steps, views.idea)
 
 
-def _axes(
-    centred: np.ndarray, weights: np.ndarray, most: int, sharpen: float
-) -> tuple[np.ndarray, float]:
-    """The leading axes of the weighted columns, and the largest coordinate along any of them."""
-    if len(centred) < _FEWEST_TO_REDUCE:
-        return np.diag(weights).astype(np.float16), float(np.abs(centred * weights).max())
+def _principal_axes(
+    centred: np.ndarray, weights: np.ndarray, most: int, sharpening: float
+) -> np.ndarray:
+    """The leading axes of the weighted columns, with the weights multiplied in."""
     weighted = centred * weights.astype(np.float32)
-    variances, axes = np.linalg.eigh(weighted.T @ weighted)
+    variances, axes = linalg.eigh(weighted.T @ weighted, driver="evd")
     variances, axes = np.maximum(variances[::-1][:most], 1e-9), axes[:, ::-1][:, :most]
-    stretch = variances**sharpen
-    stretch *= np.sqrt(variances.sum() / (variances * stretch**2).sum())
-    axes = (weights[:, None] * axes * stretch).astype(np.float16)
-    return axes, float(np.abs(centred @ axes.astype(np.float32)).max())
+    stretch = variances**sharpening
+    stretch *= np.sqrt(variances.sum() / (variances * stretch**2).sum())  # keeps the total variance
+    return (weights[:, None] * axes * stretch).astype(np.float16)
+
+
+def _step(centred: np.ndarray, axes: np.ndarray) -> float:
+    """The distance between two integers, such that every training coordinate fits in a byte."""
+    reach = float(np.abs(centred @ axes.astype(np.float32)).max())
+    return max(reach, _LEAST_REACH) / _LARGEST_INTEGER
 
 
 def _integers(values: np.ndarray) -> np.ndarray:
-    return np.clip(np.rint(values), -127, 127).astype(np.int8)
+    return np.clip(np.rint(values), -_LARGEST_INTEGER, _LARGEST_INTEGER).astype(np.int8)

@@ -2,14 +2,14 @@
 
 import math
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.linear_model import PoissonRegressor
 
 _KNOT_QUANTILES = (0.005, 0.1, 0.5, 0.9, 0.995)
 _PENALTY = 3.0  # in rows: it steadies a fit to a few dozen errors and fades with more
+_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,8 @@ class ExpectedError:
     @classmethod
     def fit(cls, detectors: ArrayLike, errors: ArrayLike) -> Self:
         """Learn from predictions for rows that the scoring model was not trained on."""
+        from sklearn.linear_model import PoissonRegressor  # slow to import; scoring needs none
+
         columns = np.asarray(detectors, dtype=float).T
         sizes = np.abs(np.asarray(errors, dtype=float)) + 1e-9  # the log link needs a mean above 0
         knots = np.quantile(columns, _KNOT_QUANTILES, axis=1).T
@@ -47,6 +49,48 @@ class ExpectedError:
         """The expected absolute error of each row, always above zero."""
         lines = zip(np.asarray(detectors, dtype=float).T, self.knots, self.heights, strict=True)
         return np.exp(np.sum([np.interp(*line) for line in lines], axis=0))
+
+
+class Intervals(NamedTuple):
+    expected_error: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+@dataclass(frozen=True)
+class Calibrator:
+    """The error to expect, and the multiple of it that makes an interval."""
+
+    expected: ExpectedError
+    factor: float
+
+    @classmethod
+    def fit(
+        cls,
+        detectors: ArrayLike,
+        errors: ArrayLike,
+        groups: ArrayLike | None = None,
+        coverage: float = 0.9,
+    ) -> Self:
+        """Learn from held-out errors. Rows with the same number in `groups` share a fold.
+
+        The expected error fits its own rows too well, so the factor comes from cross-fitted ones.
+        """
+        detectors, errors = np.asarray(detectors, dtype=float), np.asarray(errors, dtype=float)
+        folds = (np.arange(len(errors)) if groups is None else np.asarray(groups)) % _FOLDS
+        cross_fitted = np.empty(len(errors))
+        for fold in np.unique(folds):
+            left_out = folds == fold
+            others = ExpectedError.fit(detectors[~left_out], errors[~left_out])
+            cross_fitted[left_out] = others.predict(detectors[left_out])
+        factor = conformal_factor(errors, cross_fitted, coverage)
+        return cls(ExpectedError.fit(detectors, errors), factor)
+
+    def predict(
+        self, predicted: ArrayLike, detectors: ArrayLike, scale: tuple[float, float]
+    ) -> Intervals:
+        expected = self.expected.predict(detectors)
+        return Intervals(expected, *conformal_interval(predicted, expected, self.factor, scale))
 
 
 def conformal_factor(errors: ArrayLike, expected: ArrayLike, coverage: float = 0.9) -> float:

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from scipy import stats
 
 
 def rmse(predicted: ArrayLike, rated: ArrayLike) -> float:
@@ -16,6 +15,14 @@ def correlation(first: ArrayLike, second: ArrayLike) -> float:
     if len(a) < 3 or np.ptp(a) < 1e-12 or np.ptp(b) < 1e-12:
         return np.nan
     return float(np.corrcoef(a, b)[0, 1])
+
+
+def within_prompt_r(predicted: ArrayLike, rated: ArrayLike, prompts: ArrayLike) -> float:
+    """The mean of each prompt's r, which knowing only the prompts' means cannot raise."""
+    rows = pd.DataFrame({"predicted": np.asarray(predicted), "rated": np.asarray(rated)})
+    by_prompt = rows.groupby(np.asarray(prompts))
+    each_r = [correlation(own["predicted"], own["rated"]) for _, own in by_prompt]
+    return float(pd.Series(each_r, dtype=float).mean())
 
 
 def person_correlation(predicted: ArrayLike, table: pd.DataFrame) -> float:
@@ -41,6 +48,8 @@ def resampled_interval(differences: ArrayLike, n_folds: int) -> tuple[float, flo
     Training folds overlap, so the variance is inflated as Nadeau and Bengio (2003) propose: by the
     ratio of test to training rows.
     """
+    from scipy import stats  # slow to import, and scoring does without
+
     values = np.asarray(differences, dtype=float)
     error = np.sqrt((1 / len(values) + 1 / (n_folds - 1)) * values.var(ddof=1))
     half_width = stats.t.ppf(0.975, len(values) - 1) * error

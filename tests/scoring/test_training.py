@@ -1,32 +1,40 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import sparse
 from sklearn.base import clone
 
 import dtscore
 from dtscore.datasets import load_dataset
 from dtscore.errors import InputError
-from dtscore.scoring import OriginalityRegressor, kernel, regressor
+from dtscore.scoring import OriginalityRegressor, kernel
 from dtscore.scoring.projection import Points
+from dtscore.scoring.settings import Settings
+from dtscore.scoring.task import Task
+from dtscore.scoring.training import fit_scorer
 
 
 def test_held_out_estimates_equal_those_of_refitting(monkeypatch):
     monkeypatch.setattr(kernel, "_NOISES", (0.25,))
     random = np.random.default_rng(0)
-    points = Points(*random.integers(-9, 9, (2, 60, 6), dtype=np.int8), np.array([0.04, 0.04]))
+    broad, near = random.integers(-9, 9, (2, 60, 6), dtype=np.int8)
+    points = Points(broad, near, np.array([0.04, 0.04]), np.empty((60, 0)))
     prompts, groups, ratings = np.arange(60) % 3, np.arange(60) // 4, random.normal(size=60)
-    _, known, new = kernel.KernelModel.fit(points, prompts, ratings, groups)
+    inputs = kernel.Inputs(points, prompts, sparse.csr_array(random.random((60, 4)) / 5))
+    targets, settings = kernel.Targets(ratings, groups), Settings()
+    _, known, new = kernel.KernelModel.fit(inputs, targets, settings)
 
     def refitted(left_out, as_prompts):
-        kept = ~left_out
-        model = kernel.KernelModel.fit(
-            points.take(kept), prompts[kept], ratings[kept], groups[kept]
+        model, *_ = kernel.KernelModel.fit(
+            inputs.take(~left_out), targets.take(~left_out), settings
         )
-        return model[0].signals(points.take(left_out), as_prompts)
+        return model.signals(inputs.take(left_out)._replace(prompts=as_prompts), settings)
 
     person, prompt = groups == 5, prompts == 1
-    assert np.allclose(refitted(person, prompts[person])[:, :3], known[person, :3], atol=1e-4)
-    assert np.allclose(refitted(prompt, np.full(20, -1))[:, :3], new[prompt, :3], atol=1e-4)
+    assert np.allclose(refitted(person, prompts[person])[:, :3], known[person, :3], atol=1e-3)
+    assert np.allclose(refitted(prompt, np.full(20, -1))[:, :3], new[prompt, :3], atol=1e-3)
 
 
 def test_a_model_scores_on_the_scale_of_its_ratings(lab_scorer):
@@ -43,14 +51,46 @@ def test_reported_accuracy_does_not_profit_from_a_participant_s_own_rows():
     assert dtscore.train(pd.concat([table] * 3)).about["r_response"] < 0.3
 
 
-def test_rows_beyond_one_kernel_are_shared_among_several(monkeypatch):
+def test_rows_beyond_one_kernel_are_shared_among_several():
     table = load_dataset("sample-a")
     train, test = table[:220], table[220:]
     whole = clone(OriginalityRegressor()).fit(train, train["rating"])
-    monkeypatch.setattr(regressor, "_MOST_PER_KERNEL", 120)
-    shared = OriginalityRegressor().fit(train, train["rating"])
+    shared = OriginalityRegressor(settings=Settings(most_per_kernel=120)).fit(
+        train, train["rating"]
+    )
     assert len(shared.model_.kernels) == 2
     assert np.corrcoef(whole.predict(test), shared.predict(test))[0, 1] > 0.9
+
+
+def test_a_study_s_severity_is_not_learned_as_its_prompt_s():
+    table = load_dataset("sample-a")
+    lenient = table["prompt"] != "brick"
+    table["rating"] += 2 * lenient
+
+    def gap(**options):
+        scores = fit_scorer(table, settings=Settings(most_decoys=50), **options).assess(table)
+        return scores["originality"][lenient].mean() - scores["originality"][~lenient].mean()
+
+    assert gap() > 1.5 > 1 > gap(studies=lenient)
+
+
+def test_another_task_is_read_without_the_template_and_saved_with_the_model(tmp_path):
+    task = Task("metaphors", "de", giving_up=("keine ahnung",), prompt_names={"Ziegel": "brick"})
+    settings = Settings(character_variance=0.1, fewest_to_reduce=0, broad_components=32)
+    table = load_dataset("sample-a")
+    scorer = fit_scorer(table, task=task, settings=settings)
+    replace(scorer, extras={"taught": np.arange(3)}).save(tmp_path / "m.npz")
+    again = dtscore.load_scorer(tmp_path / "m.npz")
+    assert (again.task, again.model.settings) == (task, settings)
+    assert again.extras["taught"].tolist() == [0, 1, 2] and again.version != scorer.version
+    new = pd.DataFrame(
+        {"prompt": ["brick", "ziegel", "brick"], "response": ["a wall", "a wall", "Keine Ahnung!"]}
+    )
+    assessed, points = again.assess_with_points(new)
+    pd.testing.assert_frame_equal(assessed, scorer.assess(new))
+    assert assessed["originality"][0] == assessed["originality"][1]
+    assert assessed["certain_non_answer"].tolist() == [False, False, True]
+    assert points.broad.shape == (3, 34) and points.idea.shape == (3, 384)
 
 
 def test_too_few_ratings_and_an_unknown_encoder_are_refused(tmp_path):

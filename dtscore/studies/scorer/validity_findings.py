@@ -6,7 +6,7 @@ from importlib.metadata import version
 import pandas as pd
 
 from dtscore.datasets.account import counted
-from dtscore.modeling.holdout import FOLDS, held_out_by
+from dtscore.modeling.folds import FOLDS, held_out_by
 from dtscore.reporting import show
 from dtscore.reporting.wording import joined, statistic
 from dtscore.scoring import load_scorer

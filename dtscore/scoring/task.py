@@ -1,0 +1,76 @@
+"""What participants were asked, and in which language: data that is saved with a model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that the scorer assumes about a task and its language."""
+
+    name: str
+    language: str = "en"  # an ISO 639 code
+    # What the encoder reads. It has {prompt} and then {response}.
+    template: str = "{prompt}: {response}"
+    # Responses that fit any prompt. Their mean shows what a prompt alone does to the encoder, also
+    # when the prompt is new. Without any, the empty response serves.
+    stock_responses: tuple[str, ...] = ()
+    # Regular expressions for "I don't know" and the like. One must match the whole response, in
+    # lower case and with single spaces for its punctuation.
+    giving_up: tuple[str, ...] = ()
+    # Remarks that are no answer, from which the detector learns. {} stands for the prompt.
+    remarks: tuple[str, ...] = ()
+    # Other names of the prompts, such as their translations: {"ziegelstein": "brick"}.
+    prompt_names: Mapping[str, str] = field(default_factory=dict)
+
+    def sentence(self, prompt: str, response: str) -> str:
+        """The text that the encoder reads. Braces in any of the three stay as they are."""
+        return self.opening(prompt) + self._parts()[1] + response + self._parts()[2]
+
+    def opening(self, prompt: str = "") -> str:
+        """That text up to the end of the prompt."""
+        return self._parts()[0] + prompt
+
+    def _parts(self) -> tuple[str, str, str]:
+        before, _, rest = self.template.partition("{prompt}")
+        between, _, after = rest.partition("{response}")
+        return before, between, after
+
+
+# The stock uses and the remarks are model-written. Models of format 1 rely on this template and
+# these stock uses.
+_STOCK_USES = (
+    *("weapon", "decoration", "toy", "hold things", "make music", "hat", "prop a window open"),
+    *("paint it and hang it on the wall", "dig a hole", "throw it at someone", "exercise"),
+    *("a home for a small animal", "measure something", "build a sculpture", "jewelry"),
+    *("you could use it to play a game", "sit on it", "scratch your back", "give it as a gift"),
+    *("start a fire", "cut it up to make a costume", "plant flowers", "cooking"),
+    "keep paper from blowing away",
+)
+_GIVING_UP = (
+    r"(sorry )?(idk|dunno|n ?a|no|nope|none|nothing( else)?|no (idea|clue|answer))",
+    r"(sorry )?((i m |im )?not sure|(i )?(don ?t|do not) know)",
+    r"(sorry )?(i )?(can ?t|can ?not) think of (any(thing)?|one)( else| more)?",
+)
+_REMARKS = """
+idk | i don't know | dunno | no idea | no clue | not sure | i have no idea what to put | nothing
+none | n/a | no answer | skip | pass | next | done | that's all | that is all i have | no more
+i can't think of anything | can't think of any more | nothing comes to mind | i'm out of ideas
+i give up | i ran out of time | my mind is blank | i forgot | i don't understand the question
+what do you mean | what is this for | why are you asking me this | how long does this take
+this is boring | this is hard | this task is stupid | i don't care | who cares | whatever
+i don't want to do this | i'm tired | i want to go home | just here for the credit | no thanks
+thank you | hello | ok | yes | no | maybe | hmm | lol | haha | blah blah | test | stuff | anything
+something | many things | you can do a lot with it | there are no other uses | same as before
+i don't know what a {} is | i can't think of a use for a {} | i have never used a {}
+i like {}s | i hate {}s | a {} is a {} | it is just a {} | uses for a {} | what is a {}
+"""
+
+USES = Task(
+    name="uses",
+    language="en",
+    template="A use for a {prompt}: {response}",
+    stock_responses=_STOCK_USES,
+    giving_up=_GIVING_UP,
+    remarks=tuple(each.strip() for each in _REMARKS.strip().replace("\n", "|").split("|")),
+)
