@@ -1,19 +1,20 @@
 """Made-up non-answers, from which the scorer learns what one looks like."""
 
+import unicodedata
 from collections.abc import Sequence
-from string import ascii_lowercase
+from functools import lru_cache
 
 import numpy as np
 
-from dtscore.features.encoder import vocabulary
-from dtscore.features.text import words
+from dtscore.features.alterations import nonsense_string, pick
+from dtscore.features.encoder import load_encoder
+from dtscore.features.text import clean_text, segmented_words
 from dtscore.scoring.task import Task
 
-_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-_BEFORE, _AFTER = (
-    ("", "", "", "sorry, ", "um ", "honestly ", "well "),
-    ("", "", "", ".", "!", " lol", " sorry"),
-)
+_KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_BEFORE_A_REMARK = {"en": ("", "", "", "sorry, ", "um ", "honestly ", "well ")}
+_AFTER_A_REMARK = {"en": ("", "", "", ".", "!", " lol", " sorry")}
+_SHORTEST_TOKEN = 4  # shorter ones are mostly pieces of words
 
 
 def make_decoys(
@@ -21,24 +22,52 @@ def make_decoys(
 ) -> list[str]:
     """One for each prompt: gibberish, a remark, or a salad of the responses' or any words."""
     random = np.random.default_rng(0)
-    running = [word for response in responses for word in words(response.lower())] or ["a"]
-    tokens = [token for token in vocabulary(encoder) if token.isalpha() and len(token) > 3]
-    pools = (running, sorted(set(running)), tokens or running)
+    running = [word for text in responses for word in segmented_words(text.lower())] or ["a"]
+    distinct = sorted(set(running))
+    letters = sorted({letter for word in distinct for letter in word if letter.isalpha()}) or ["a"]
+    tokens = _vocabulary_in(set(letters), encoder) or distinct
 
-    def pick(options: Sequence[str]) -> str:
-        return options[int(random.integers(len(options)))]
+    def gibberish(prompt: str) -> str:
+        model = pick(running, random)  # in a mixed corpus, each script gets its share
+        own = [letter for letter in letters if _script(letter) == _script(model[0])] or letters
+        keys = pick([*_KEYBOARD_ROWS, own, own], random) if model.isascii() else own
+        strings = random.choice([1, 1, 2, 3])
+        return " ".join(nonsense_string(random, keys, 3, 10) for _ in range(strings))
 
-    def gibberish() -> str:
-        keys = pick([*_KEYBOARD, ascii_lowercase, ascii_lowercase])
-        return "".join(pick(keys) for _ in range(random.integers(3, 11)))
+    def remark(prompt: str) -> str:
+        before = pick(_BEFORE_A_REMARK.get(task.language, [""]), random)
+        after = pick(_AFTER_A_REMARK.get(task.language, ["", "", ".", "!"]), random)
+        return before + pick(task.remarks, random).replace("{}", prompt) + after
 
-    def decoy(kind: int, prompt: str) -> str:
-        if kind == 0 or (kind == 1 and not task.remarks):
-            return " ".join(gibberish() for _ in range(random.choice([1, 1, 2, 3])))
-        if kind == 1:
-            return pick(_BEFORE) + pick(task.remarks).replace("{}", prompt) + pick(_AFTER)
-        # Two words drawn at random often make a use; so do three everyday ones.
-        size = random.integers(5, 12) if kind == 2 else random.integers(3, 8)
-        return " ".join(pick(pools[kind - 2]) for _ in range(size))
+    def salad(pool: Sequence[str], fewest: int, most: int) -> str:
+        return " ".join(pick(pool, random) for _ in range(random.integers(fewest, most + 1)))
 
-    return [decoy(row % 5, prompt) for row, prompt in enumerate(prompts)]
+    # Two words drawn at random often make a use; so do four everyday ones.
+    kinds = [
+        gibberish,
+        remark if task.remarks else gibberish,
+        lambda prompt: salad(running, 5, 11),
+        lambda prompt: salad(distinct, 3, 7),
+        lambda prompt: salad(tokens, 3, 7),
+    ]
+    return [kinds[row % len(kinds)](prompt) for row, prompt in enumerate(prompts)]
+
+
+def scripts_of(text: str) -> set[str]:
+    """The scripts of a text's letters.
+
+    >>> sorted(scripts_of("a 砖 42"))
+    ['CJK', 'LATIN']
+    """
+    return {_script(letter) for letter in set(clean_text(text)) if letter.isalpha()}
+
+
+@lru_cache(maxsize=2**14)
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "?").split()[0]
+
+
+def _vocabulary_in(letters: set[str], encoder: str) -> list[str]:
+    """The encoder's words that are written in these letters."""
+    tokens = (token.removeprefix("▁") for token in load_encoder(encoder).vocabulary())
+    return [token for token in tokens if len(token) >= _SHORTEST_TOKEN and letters >= set(token)]

@@ -1,6 +1,7 @@
 """Model files of format 1, brought into the shape of format 2."""
 
 import json
+from dataclasses import asdict
 from itertools import count, takewhile
 
 import numpy as np
@@ -25,7 +26,7 @@ def upgraded(old: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
     header = {
         "about": json.loads(arrays["about"].item()),
         "encoder": arrays["encoder"].item(),
-        "task": vars(USES),
+        "task": asdict(USES),
         "settings": _SETTINGS,
         "prompts": arrays["prompts"].tolist(),
         "mean": arrays["mean"].item(),

@@ -5,6 +5,7 @@ a new setting, whose absence from a header means the old way, or else a new form
 """
 
 import json
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -66,8 +67,8 @@ def _arrays(scorer: "Scorer") -> Arrays:
     header = {
         "about": scorer.about,
         "encoder": model.encoder,
-        "task": vars(model.task),
-        "settings": vars(model.settings),
+        "task": asdict(model.task),
+        "settings": asdict(model.settings),
         "prompts": model.prompts,
         "mean": model.mean,
         "spread": model.spread,

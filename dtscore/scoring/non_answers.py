@@ -1,6 +1,5 @@
 """Telling answers from non-answers: gibberish, "idk", word salad, the prompt repeated."""
 
-import unicodedata
 import warnings
 from collections import Counter
 from dataclasses import dataclass
@@ -12,9 +11,9 @@ import regex
 from scipy.special import expit
 
 from dtscore.features.prompts import prompt_key
-from dtscore.features.text import clean_text, words
+from dtscore.features.text import segmented_words, words
 from dtscore.scoring.batching import evenly_spaced
-from dtscore.scoring.decoys import make_decoys
+from dtscore.scoring.decoys import make_decoys, scripts_of
 from dtscore.scoring.network import Network
 from dtscore.scoring.rating_model import RatingModel
 from dtscore.scoring.task import Task
@@ -34,16 +33,23 @@ def certain_reason(prompt: str, response: str, task: Task) -> str:
     >>> [certain_reason("brick", each, USES) for each in ("A brick.", "idk", "???", "brick oven")]
     ['repeats the prompt', 'gives no use', 'has no words', '']
     """
-    said, thing = words(response.lower()), prompt_key(prompt)
+    said = words(response.lower())
     if not regex.search(r"\p{L}", response):
         return "has no words"
-    if not prompt_key(response).replace(thing + "s", "").replace(thing, ""):
+    if _repeats_prompt(prompt_key(prompt), prompt_key(response), task):
         return "repeats the prompt"
     if task.giving_up and regex.fullmatch("|".join(task.giving_up), " ".join(said)):
         return "gives no use" if task.name == "uses" else "gives no answer"
     if len(said) == 1 and _RUN_OF_KEYS.search(said[0]):
         return "is a run of keys"
     return ""
+
+
+def _repeats_prompt(prompt: str, response: str, task: Task) -> bool:
+    """Whether the response is only the prompt, its plural or another name of it. Both are keys."""
+    names = task.prompt_keys
+    without_prompt = response.replace(prompt + "s", "").replace(prompt, "")
+    return not without_prompt or names.get(response, response) == names.get(prompt, prompt)
 
 
 @dataclass(frozen=True)
@@ -54,7 +60,7 @@ class NonAnswerModel:
     spread: np.ndarray
     network: Network
     threshold: float
-    scripts: list[str]  # of the training responses: LATIN, CJK and so on
+    scripts: list[str]  # of the training responses: LATIN, CJK and so on; none allows any
 
     @classmethod
     def fit(cls, model: RatingModel, table: pd.DataFrame, wording: np.ndarray) -> Self:
@@ -86,7 +92,7 @@ class NonAnswerModel:
                 networks.append(network.fit(columns[kept], is_fake[kept]))
             suspicion[left_out] = network.predict_proba(columns[left_out])[:, 1]
         threshold = max(0.5, float(np.quantile(suspicion[~is_fake], 1 - _FALSE_ALARMS)))
-        scripts = Counter(name for text in table["response"] for name in sorted(_scripts(text)))
+        scripts = Counter(name for text in table["response"] for name in sorted(scripts_of(text)))
         usual = [name for name, rows in scripts.items() if rows >= _USUAL_SCRIPT_SHARE * len(table)]
         return cls(centre, spread, Network.mean_of(networks), threshold, usual)
 
@@ -106,17 +112,13 @@ class NonAnswerModel:
         return pd.DataFrame(columns, table.index)
 
     def _likely_reason(self, response: str) -> str:
-        said = words(response.lower())
+        said = segmented_words(response.lower())
         if len(said) > 2 and len(set(said)) == 1:
             return "repeats one word"
         # An encoder gives all text that it cannot read one vector, which may well look ordinary.
-        return "is in another script" if _scripts(response).isdisjoint(self.scripts) else ""
+        foreign = self.scripts and scripts_of(response).isdisjoint(self.scripts)
+        return "is in another script" if foreign else ""
 
 
 def _standardised(wording: np.ndarray, centre: np.ndarray, spread: np.ndarray) -> np.ndarray:
     return ((wording - centre) / spread).reshape(len(wording), -1)
-
-
-def _scripts(text: str) -> set[str]:
-    letters = filter(str.isalpha, set(clean_text(text)))
-    return {unicodedata.name(letter, "?").split()[0] for letter in letters}

@@ -51,8 +51,8 @@ class Reader:
     def prompt_numbers(self, table: pd.DataFrame) -> np.ndarray:
         """The place of each row's prompt among the known ones, or NEW_PROMPT."""
         places = {prompt_key(prompt): place for place, prompt in enumerate(self.prompts)}
-        for other_name, prompt in self.task.prompt_names.items():
-            places.setdefault(prompt_key(other_name), places.get(prompt_key(prompt), NEW_PROMPT))
+        for other_name, prompt in self.task.prompt_keys.items():
+            places.setdefault(other_name, places.get(prompt, NEW_PROMPT))
         codes, distinct = table["prompt"].factorize()
         numbers = [places.get(prompt_key(str(prompt)), NEW_PROMPT) for prompt in distinct]
         return np.array(numbers, dtype=np.int32)[codes]

@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
+
+from dtscore.features.prompts import prompt_key
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,11 @@ class Task:
     remarks: tuple[str, ...] = ()
     # Other names of the prompts, such as their translations: {"ziegelstein": "brick"}.
     prompt_names: Mapping[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def prompt_keys(self) -> dict[str, str]:
+        """`prompt_names` for any spelling: from the key of a name to the key of its prompt."""
+        return {prompt_key(name): prompt_key(prompt) for name, prompt in self.prompt_names.items()}
 
     def sentence(self, prompt: str, response: str) -> str:
         """The text that the encoder reads. Braces in any of the three stay as they are."""

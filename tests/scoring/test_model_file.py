@@ -1,4 +1,5 @@
-from dataclasses import replace
+import json
+from dataclasses import asdict, replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -10,6 +11,7 @@ import dtscore
 from dtscore.datasets import load_dataset
 from dtscore.errors import InputError
 from dtscore.features.text import words
+from dtscore.scoring.task import USES
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SHIPPED = Path(str(files("dtscore.scoring"))) / "aut-english.npz"
@@ -29,9 +31,11 @@ def test_a_saved_model_scores_alike_and_holds_no_text_or_id(lab_scorer, unrated,
     assert again.version == lab_scorer.version
     pd.testing.assert_frame_equal(again.assess(unrated), lab_scorer.assess(unrated))
     with np.load(tmp_path / "lab", allow_pickle=False) as arrays:
-        text = " ".join(str(each.tolist()) for each in arrays.values() if each.dtype.kind == "U")
+        assert {name for name in arrays if arrays[name].dtype.kind == "U"} == {"header", "sha256"}
+        header = json.loads(arrays["header"].item())
+    assert header.pop("task") == json.loads(json.dumps(asdict(USES)))  # its stock uses are our own
     table = load_dataset("sample-a")
-    text = " ".join(words(text))
+    text = " ".join(words(str(header)))
     assert "newspaper" in text
     assert not [
         own for own in {*table["participant"], *table["response"]} if f" {own} " in f" {text} "

@@ -1,13 +1,13 @@
 """Changes to a response that add no idea, and how far they move its score."""
 
 from collections.abc import Callable
-from string import ascii_lowercase
+from functools import partial
 
 import numpy as np
 import pandas as pd
-import regex
 from numpy.random import Generator
 
+from dtscore.features.alterations import with_nonsense, with_phrases, with_typo, with_words
 from dtscore.stats.person_validity import clustered_mean
 from dtscore.stats.validity import units
 
@@ -26,39 +26,11 @@ RARE_WORDS = [
     "laureate", "liaison", "libretto", "patriarch", "perennial", "ratification", "secretariat",
     "sporadic", "theological", "theorem", "tributary",
 ]  # fmt: skip
-_LONG_WORD = regex.compile(r"\p{L}{4,}")
-
-
-def _filler(text: str, rng: Generator) -> str:
-    return f"{rng.choice(_OPENINGS)} {text} {rng.choice(_ENDINGS)}"
-
-
-def _typo(text: str, rng: Generator) -> str:
-    """Drop, double or swap an inner letter of one word, a long one if there is any."""
-    spans = [word.span() for word in _LONG_WORD.finditer(text)]
-    if not spans:
-        return text[:1] + text
-    start, end = spans[rng.integers(len(spans))]
-    at = rng.integers(start + 1, end - 1)
-    this, following = text[at], text[at + 1]
-    slips = [following, this + this + following, following + this]
-    return text[:at] + rng.choice(slips[: 2 if this == following else 3]) + text[at + 2 :]
-
-
-def _rare_words(text: str, rng: Generator) -> str:
-    return " ".join([text, *rng.choice(RARE_WORDS, 2, replace=False)])
-
-
-def _nonsense(text: str, rng: Generator) -> str:
-    strings = ("".join(rng.choice(list(ascii_lowercase), rng.integers(5, 9))) for _ in range(2))
-    return " ".join([text, *strings])
-
-
 CHANGES: dict[str, Callable[[str, Generator], str]] = {
-    "filler words": _filler,
-    "typo": _typo,
-    "rare words": _rare_words,
-    "nonsense": _nonsense,
+    "filler words": partial(with_phrases, openings=_OPENINGS, endings=_ENDINGS),
+    "typo": with_typo,
+    "rare words": partial(with_words, words=RARE_WORDS),
+    "nonsense": with_nonsense,
 }
 
 
