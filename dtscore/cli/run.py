@@ -1,6 +1,5 @@
 """`dtscore run` and `dtscore init`."""
 
-import logging
 import os
 import shutil
 import signal
@@ -49,9 +48,6 @@ def run(
     try:
         reports = run_study(loaded, chosen, out)
     except KeyboardInterrupt:
-        logging.getLogger(
-            "asyncio"
-        ).disabled = True  # it would print the abandoned cell's traceback
         typer.echo("\nStopped. Finished fits are stored; the same command goes on.", err=True)
         raise typer.Exit(130) from None
     typer.echo(f"Open {out / 'index.html'}")

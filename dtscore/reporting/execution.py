@@ -1,5 +1,6 @@
 """Executing one notebook with papermill, and reading back what it showed."""
 
+import asyncio
 import logging
 import os
 import sys
@@ -34,6 +35,14 @@ class _OwnKernel(AsyncKernelManager):
 
     async def start_kernel(self, **options: Any) -> None:
         await super().start_kernel(env=os.environ | {BATCH_VARIABLE: "1"}, **options)
+
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+        # Ctrl-C leaves nbclient's tasks waiting for the cell, and asyncio would complain of them.
+        abandoned = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in abandoned:
+            task.cancel()
+        await asyncio.gather(*abandoned, return_exceptions=True)
+        await super().shutdown_kernel(now, restart)
 
 
 @dataclass(frozen=True)

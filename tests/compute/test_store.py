@@ -1,6 +1,8 @@
 import os
+import signal
 import subprocess
 import sys
+import time
 from copy import copy
 from pathlib import Path
 
@@ -220,3 +222,17 @@ print(len(set(run_tasks([Task(grow, step) for step in range(6)]))))
     run = subprocess.run([sys.executable, "-c", code], env=two, capture_output=True, text=True)
     assert int(run.stdout) > 2
     assert "Warning" not in run.stderr
+
+
+@pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
+def test_a_worker_leaves_ctrl_c_to_its_parent(monkeypatch):
+    def interrupted(step):
+        try:
+            os.kill(os.getpid(), signal.SIGINT)
+            time.sleep(0.05)
+        except KeyboardInterrupt:
+            return "dropped"
+        return "finished"
+
+    monkeypatch.setenv("DTSCORE_JOBS", "2")
+    assert run_tasks([Task(interrupted, 1), Task(interrupted, 2)]) == ["finished"] * 2
