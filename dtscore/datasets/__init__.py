@@ -4,7 +4,7 @@ from dtscore.datasets.catalogue import describe, fetch, missing_downloads
 from dtscore.datasets.cells import to_numbers
 from dtscore.datasets.columns import require_participants
 from dtscore.datasets.download import download
-from dtscore.datasets.files import read_table
+from dtscore.datasets.files import NoRows, read_table
 from dtscore.datasets.loading import (
     load_dataset,
     load_datasets,
@@ -18,6 +18,7 @@ from dtscore.datasets.responses import Responses, read_responses
 from dtscore.datasets.writing import check_output, replacing, write_table
 
 __all__ = [
+    "NoRows",
     "ReadOptions",
     "Responses",
     "check_output",

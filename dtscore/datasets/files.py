@@ -35,6 +35,10 @@ _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
 _SAVE_AGAIN = "Save it again as CSV UTF-8, .xlsx or SPSS .sav, without a password."
 
 
+class NoRows(InputError):
+    """A file or table has no rows of data."""
+
+
 @dataclass
 class Sheet:
     """One table of text cells, indexed by row number. `name` is a workbook's name for it."""
@@ -80,14 +84,14 @@ def read_sheets(path: Path, label: str, options: ReadOptions, account: Account) 
             f"{label} is damaged or of another kind ({error}). {_SAVE_AGAIN}"
         ) from error
     if not (filled := [sheet for sheet in sheets if len(sheet.cells)]):
-        raise InputError(f"{label} is empty. It needs a header with at least one row under it.")
+        raise NoRows(f"{label} is empty. It needs a header with at least one row under it.")
     return filled
 
 
 def frame_as_sheet(label: str, frame: pd.DataFrame) -> Sheet:
     check_size(label, len(frame), "rows")
     if frame.empty:
-        raise InputError(f"{label} is empty. It needs at least one row.")
+        raise NoRows(f"{label} is empty. It needs at least one row.")
     if any(frame.index.names) and not set(frame.index.names) & set(frame.columns):
         frame = frame.reset_index()
     cells = frame.astype(object).map(as_text).astype(object).set_axis(range(1, len(frame) + 1))
@@ -168,7 +172,8 @@ def _workbook(label: str, content: bytes, picked: Sequence[str], log: Account) -
                 f"{label} has no sheet {listed(unknown)}. "
                 f"Give --sheet one of {listed(book.sheetnames)}."
             )
-        for sheet in [titles[name.casefold()] for name in picked] or book.worksheets:
+        titles.pop("instructions", None)  # as in the sheet that raters fill in
+        for sheet in [titles[name.casefold()] for name in picked] or titles.values():
             sheet.reset_dimensions()  # some programs state them wrongly
             grid = ([_unescaped(as_text(cell)) for cell in row] for row in sheet.values)
             where = f"{label}, sheet '{sheet.title}'"

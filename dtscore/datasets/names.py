@@ -70,6 +70,11 @@ def is_overall_rating(name: str) -> bool:
     return bool(words) and words <= _RATING | _QUALITY | _AVERAGE
 
 
+def is_human_rating(name: str) -> bool:
+    """Whether a column is `human_rating` or one rater's `human_rating_NAME`."""
+    return tokens(name)[:2] == ["human", "rating"]
+
+
 def is_code(prompt: str) -> bool:
     """Whether a prompt is a bare code, such as 3 or Q2, that says nothing about the object."""
     return bool(_CODE.fullmatch(key(prompt)))

@@ -11,6 +11,7 @@ from dtscore.datasets.cells import is_gap, mostly_numbers, to_numbers
 from dtscore.datasets.options import ReadOptions
 from dtscore.errors import InputError
 
+NON_ANSWER_MARK = "x"  # typed into `human_rating` in place of a rating
 _USUAL_MISSING_CODES = (-9999, -999, -99, -88, -77, -9, 99, 999, 9999)
 
 
@@ -38,7 +39,7 @@ def read_ratings(
     cells: pd.DataFrame, options: ReadOptions, account: Account
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The ratings as numbers, NaN where there is none to use, and which rows are non-answers."""
-    invalid = np.column_stack([_is_one_of(cells[name], options.invalid) for name in cells])
+    invalid = np.column_stack([_is_non_answer(cells[name], options) for name in cells])
     missing = np.column_stack([_is_one_of(cells[name], options.missing) for name in cells])
     expected = ~(invalid | missing | cells.apply(is_gap).to_numpy(bool))
     numbers = np.where(expected, cells.apply(to_numbers), np.nan)
@@ -95,6 +96,11 @@ def plausible_range(ratings: np.ndarray) -> tuple[float, float]:
         if max(low - value, value - high) <= max(high - low, 4 * step):
             low, high = min(low, value), max(high, value)
     return float(low), float(high)
+
+
+def _is_non_answer(cells: pd.Series, options: ReadOptions) -> pd.Series:
+    own_mark = [NON_ANSWER_MARK] if names.is_human_rating(str(cells.name)) else []
+    return _is_one_of(cells, [*options.invalid, *own_mark])
 
 
 def _is_one_of(cells: pd.Series, codes: Sequence[str]) -> pd.Series:

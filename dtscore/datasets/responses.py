@@ -10,6 +10,7 @@ from dtscore.datasets import names, scored
 from dtscore.datasets.account import Account, counted, listed
 from dtscore.datasets.catalogue import catalogue_name
 from dtscore.datasets.columns import named_column
+from dtscore.datasets.earlier import as_typed, read_earlier, with_our_columns
 from dtscore.datasets.options import Reading, ReadOptions
 from dtscore.datasets.ratings import find_raters, read_ratings
 from dtscore.datasets.sources import Source, open_source
@@ -35,7 +36,7 @@ class Responses:
     source: dict[str, Any]
     paths: list[Path]
     used: list[str]  # the columns of `rows` that went into `tidy`
-    typed_in: pd.Series | None  # `human_rating` as it was typed
+    typed: pd.DataFrame  # `human_rating`, `human_rating_NAME` and `final_score`, as text
 
     def understood(self) -> list[str]:
         """A few lines to check before any long work: who answered, to what, and an example."""
@@ -55,17 +56,7 @@ class Responses:
 
     def with_columns(self, ours: pd.DataFrame) -> pd.DataFrame:
         """The user's table and our columns; ours is `dtscore_<name>` where a name is taken."""
-        table = self.rows.copy()
-        for name, column in ours.items():
-            if name == scored.HUMAN_RATING and self.typed_in is not None:
-                # What was typed but could not be used is still the user's.
-                unused = column.isna() & (self.typed_in != "")
-                if unused.any():
-                    column = column.astype(object).mask(unused, self.typed_in)
-            table[names.free_name(name, table)] = column
-        if self.typed_in is not None and scored.HUMAN_RATING not in ours:
-            table[scored.HUMAN_RATING] = self.typed_in
-        return table
+        return with_our_columns(self.rows, self.typed, ours)
 
 
 def read_responses(sources: Source, reading: Reading = None) -> Responses:
@@ -110,17 +101,16 @@ def read(source: Source, reading: Reading, *, rated: bool) -> Responses:
     if len(raters) == 1:
         _warn_of_row_per_rating(rows, roles, account)
 
-    earlier = _earlier(rows, ours, options, account)
-    if scored.HUMAN_RATING in earlier:
-        tidy["invalid"] |= earlier.pop("invalid")
+    earlier = read_earlier(rows, ours, options, account)
+    tidy["invalid"] |= earlier.pop("invalid")
     rows = rows.astype(str).reset_index(drop=True)
-    typed_in = rows[ours[scored.HUMAN_RATING]] if scored.HUMAN_RATING in ours else None
+    typed = as_typed(rows, ours)
     rows = rows.drop(columns=list(ours.values()))
     tidy.loc[tidy["prompt"] == "", "response"] = ""  # a use of nothing cannot be scored
     about = opened.about
     about["warnings"] = list(dict.fromkeys(about["warnings"]))
     tidy.attrs["source"] = about
-    return Responses(rows, tidy, earlier, about, opened.paths, [*roles.values(), *raters], typed_in)
+    return Responses(rows, tidy, earlier, about, opened.paths, [*roles.values(), *raters], typed)
 
 
 def _raters(label: str, rows: pd.DataFrame, taken: list[str], options: ReadOptions) -> list[str]:
@@ -142,14 +132,3 @@ def _warn_of_row_per_rating(rows: pd.DataFrame, roles: dict[str, str], account: 
             f"The table seems to have one row per rating, by '{who[0]}', and each row was read as "
             "a response. Give each rater a column first; docs/input.md shows how."
         )
-
-
-def _earlier(
-    rows: pd.DataFrame, ours: dict[str, str], options: ReadOptions, account: Account
-) -> pd.DataFrame:
-    columns = {name: scored.typed(name, rows[column]) for name, column in ours.items()}
-    earlier = pd.DataFrame(columns, index=rows.index).reset_index(drop=True)
-    if column := ours.get(scored.HUMAN_RATING):
-        ratings, earlier["invalid"] = read_ratings(rows[[column]], options, account)
-        earlier[scored.HUMAN_RATING] = ratings[column]
-    return earlier

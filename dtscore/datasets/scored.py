@@ -8,6 +8,7 @@ from dtscore.datasets.cells import to_numbers
 from dtscore.datasets.names import free_name
 
 HUMAN_RATING = "human_rating"
+TYPED_INTO = (HUMAN_RATING, "final_score")
 _SCORES = ("originality", "originality_low", "originality_high", "final_score")
 _FLAGS = ("review", "audit")
 _SIGNATURE = {"originality_low", "originality_high", "review_reason", "audit", "final_score"}

@@ -64,11 +64,11 @@ def blind_sheet(rows: pd.DataFrame) -> pd.DataFrame:
 def with_sheet(responses: Responses, path: str | Path, options: ReadOptions) -> Responses:
     """The responses with the ratings of a filled-in sheet, where they have none of their own."""
     sheet = read_responses(path, options.model_dump(include={"scale", "missing", "invalid"}))
-    if SHEET_ID not in sheet.rows or sheet.typed_in is None:
+    if SHEET_ID not in sheet.rows or HUMAN_RATING not in sheet.typed:
         raise InputError(
             f"{path} needs the columns {SHEET_ID} and {HUMAN_RATING}, as --to-rate writes them."
         )
-    typed = sheet.earlier.assign(typed=sheet.typed_in, invalid=sheet.tidy["invalid"])
+    typed = sheet.earlier.assign(typed=sheet.typed[HUMAN_RATING], invalid=sheet.tidy["invalid"])
     typed = typed.set_index(sheet.rows[SHEET_ID].str.strip()).query("typed != ''")
     ids = _sheet_ids(responses.tidy)
     if typed.index.has_duplicates:
@@ -81,7 +81,7 @@ def with_sheet(responses: Responses, path: str | Path, options: ReadOptions) -> 
     source["warnings"] += sheet.source["warnings"]
     if strangers:
         source["warnings"].append(f"{counted(strangers, 'rating')} in the sheet fit no response.")
-    own = pd.Series("", ids.index) if responses.typed_in is None else responses.typed_in
+    own = responses.typed.get(HUMAN_RATING, pd.Series("", ids.index))
     found, free = typed.reindex(ids).set_axis(ids.index), (own == "") & ids.isin(typed.index)
     ratings = found[HUMAN_RATING].where(free, responses.earlier.get(HUMAN_RATING))
     invalid = responses.tidy["invalid"] | (free & found["invalid"].eq(True))
@@ -89,7 +89,7 @@ def with_sheet(responses: Responses, path: str | Path, options: ReadOptions) -> 
         responses,
         tidy=responses.tidy.assign(invalid=invalid),
         earlier=responses.earlier.assign(**{HUMAN_RATING: ratings}),
-        typed_in=own.mask(free, found["typed"]),
+        typed=responses.typed.assign(**{HUMAN_RATING: own.mask(free, found["typed"])}),
         paths=[*responses.paths, *sheet.paths],
     )
 

@@ -69,3 +69,15 @@ def test_our_columns_are_no_raters_unless_named(saved):
     with pytest.raises(InputError, match="No ratings"):
         load_dataset(saved(RESAVED))
     assert load_dataset(saved(RESAVED), {"raters": "human_rating"})["rating"].tolist() == [2.5, 4]
+
+
+def test_an_x_marks_a_non_answer_and_what_was_typed_stays_text(saved):
+    lines = RESAVED.replace("3?", " X").replace("3,25\n", "4!\n").splitlines()
+    by_anna = ["human_rating_anna", "x", "", "2,0"]
+    read = read_responses(saved("\n".join(map(";".join, zip(lines, by_anna, strict=True)))))
+    assert read.tidy["invalid"][1] and not read.source["warnings"]
+    assert read.typed.to_dict("list") == {
+        "human_rating": ["2,5", "X", "4"],
+        "human_rating_anna": ["x", "", "2,0"],
+        "final_score": ["1,5", "4!", "2"],
+    }
