@@ -19,12 +19,17 @@ def label(name: object) -> str:
     >>> label("n_words"), label("svr"), label("my_own_feature")
     ('number of words', 'SVR', 'my own feature')
     """
-    return _labels()["names"].get(name, str(name).replace("_", " "))
+    return _labels()["names"].get(name, spaced(name))
+
+
+def spaced(name: object) -> str:
+    """A name that the user chose, such as a concept's, as it reads in a sentence."""
+    return str(name).replace("_", " ")
 
 
 def setting_label(name: str) -> str:
     """A notebook's parameter in words."""
-    return _labels()["settings"].get(name, name.replace("_", " "))
+    return _labels()["settings"].get(name, spaced(name))
 
 
 def labelled(table: pd.DataFrame) -> pd.DataFrame:
@@ -33,7 +38,9 @@ def labelled(table: pd.DataFrame) -> pd.DataFrame:
     Other columns may hold what people typed, and stay as they are.
     """
     table = table.copy()
+    readers = dict.fromkeys(_labels()["columns_of_names"], label)
+    readers |= dict.fromkeys(_labels()["columns_of_user_names"], spaced)
     for position, name in enumerate(table.columns):
-        if name in _labels()["columns_of_names"]:
-            table.isetitem(position, table.iloc[:, position].map(label, na_action="ignore"))
+        if name in readers:
+            table.isetitem(position, table.iloc[:, position].map(readers[name], na_action="ignore"))
     return table

@@ -1,12 +1,19 @@
 """Phrases that the sentences of several reports share."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 
 import pandas as pd
 
 from dtscore.datasets.account import counted
 
 _MOST_PROMPTS_NAMED = 6
+_LONGEST_OBJECT = 3  # words
+_TASKS = {
+    "uses": "thought of unusual uses for everyday objects (the Alternate Uses Task)",
+    "instances": "named unusual instances of a category",
+    "consequences": "imagined the consequences of an unlikely event",
+    "completion": "completed sentences in surprising ways",
+}
 
 
 def joined(parts: Iterable[object]) -> str:
@@ -25,6 +32,26 @@ def statistic(value: float, digits: int = 2) -> str:
     ('.46', '−.04', '.00', '1.00')
     """
     return f"{value:z.{digits}f}".replace("0.", ".", 1).replace("-", "−")
+
+
+def span(values: Iterable[float], write: Callable[[float], str] = statistic) -> str:
+    """The lowest and the highest of some values, or the one value where they read the same.
+
+    >>> span([0.82, 0.67, 0.7]), span([0.5, 0.501])
+    ('.67 to .82', '.50')
+    """
+    known = pd.Series(list(values), dtype=float)
+    return " to ".join(dict.fromkeys([write(known.min()), write(known.max())]))
+
+
+def rated_task(tables: Mapping[str, pd.DataFrame], task: str = "") -> str:
+    """What participants did. Unless the task is named, short prompts are taken for objects."""
+    tasks = []
+    for table in tables.values():
+        objects = table["prompt"].str.split().str.len().max() <= _LONGEST_OBJECT
+        name = task or table.attrs.get("source", {}).get("task") or ("uses" if objects else "")
+        tasks.append(_TASKS.get(name, "answered open-ended prompts"))
+    return f"Participants {joined(dict.fromkeys(tasks))}."
 
 
 def rated_data(tables: Mapping[str, pd.DataFrame]) -> str:

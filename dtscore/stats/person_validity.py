@@ -1,6 +1,7 @@
 """Evidence about people: reliability of their scores, outside criteria, and error by subgroup."""
 
 from collections.abc import Mapping
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -188,5 +189,7 @@ def _pearson(first: pd.Series, second: pd.Series) -> dict[str, float]:
 
 def _column(table: pd.DataFrame, name: str) -> pd.Series:
     if name not in table:
-        raise Unavailable(f"it has no column {name!r}")
+        similar = get_close_matches(name, map(str, table), n=1)
+        hint = f" (the nearest is {similar[0]!r})" if similar else ""
+        raise Unavailable(f"it has no column {name!r}{hint}")
     return table[name]

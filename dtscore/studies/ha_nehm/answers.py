@@ -16,6 +16,11 @@ from dtscore.stats.distance import nearest_distance
 # Neither can be a word, since words hold only letters and digits.
 _PLACEHOLDER, _NO_WORDS = "_", "-"
 _LSI_DIMENSIONS = 100
+_ANSWERS_PER_DIMENSION = 4  # with fewer, the dimensions would only copy single answers
+_GRAM = 4  # letters in a group, which lets "inherit" match "inherited" and its typos
+_LOG_LENGTH_SCALE = 3  # brings the length of a usual answer near 1, as the overlaps are
+NEIGHBOURS = 5
+_DIGITS = 9  # distances are rounded, so that ties stay ties
 DISTANCES = [
     f"{method}{masking}"
     for masking in ("", ", masked")
@@ -25,14 +30,14 @@ DISTANCES = [
 
 def prepare(table: pd.DataFrame, mask_words: Iterable[str] = ()) -> pd.DataFrame:
     """Each answer's `words`, `masked` words and `likeness` columns. Nothing is learned here."""
-    always = set(_words(" ".join(mask_words)))
+    always = set(plain_words(" ".join(mask_words)))
     rows = []
     for (question, reference), answers in table.groupby(["question", "reference"], sort=False):
-        asked = _words(question)
+        asked = plain_words(question)
         surface = always | (set(asked) - ENGLISH_STOP_WORDS)
-        references = [_views(_words(text), asked) for text in reference.split("|")]
+        references = [_views(plain_words(text), asked) for text in reference.split("|")]
         for index, response in answers["response"].items():
-            said = _words(response) or [_NO_WORDS]
+            said = plain_words(response) or [_NO_WORDS]
             masked = [_PLACEHOLDER if word in surface else word for word in said]
             likeness = _likeness(said, asked, references) if reference else []
             rows.append(
@@ -42,7 +47,8 @@ def prepare(table: pd.DataFrame, mask_words: Iterable[str] = ()) -> pd.DataFrame
     return table.filter(["participant", "prompt"]).join(pd.DataFrame(rows).set_index("index"))
 
 
-def _words(text: str) -> list[str]:
+def plain_words(text: str) -> list[str]:
+    """A text's words in lower case."""
     return [word.casefold() for word in words(text)]
 
 
@@ -50,14 +56,20 @@ def _views(said: list[str], asked: list[str]) -> list[set]:
     """A text as words, word pairs, letter groups, and letter groups that the question lacks."""
 
     def letters(text: list[str]) -> set[str]:
-        return {f" {word} "[at : at + 4] for word in text for at in range(max(1, len(word) - 1))}
+        groups = set()
+        for word in text:
+            padded = f" {word} "
+            starts = range(max(1, len(padded) - _GRAM + 1))
+            groups.update(padded[start : start + _GRAM] for start in starts)
+        return groups
 
     return [set(said), set(pairwise(said)), letters(said), letters(said) - letters(asked)]
 
 
 def _likeness(said: list[str], asked: list[str], references: list[list[set]]) -> list[float]:
-    """Recall, precision and overlap in each view; then echo of the question, and length."""
-    values = [len(set(said) & set(asked)) / len(set(said)), np.log1p(len(said)) / 3]
+    """Echo of the question and length; then recall, precision and overlap in each view."""
+    echo = len(set(said) & set(asked)) / len(set(said))
+    values = [echo, np.log1p(len(said)) / _LOG_LENGTH_SCALE]
     for own, *theirs in zip(_views(said, asked), *references, strict=True):
         values += [
             max(len(own & other) / max(1, len(other)) for other in theirs),
@@ -104,18 +116,21 @@ def corpus_distances(train: pd.DataFrame, test: pd.DataFrame) -> pd.DataFrame:
     columns, size = [], len(train)
     for text in ("words", "masked"):
         counts, tfidf = _counts_and_tfidf(train[text], test[text])
-        dimensions = max(1, min(_LSI_DIMENSIONS, size // 4))
+        dimensions = max(1, min(_LSI_DIMENSIONS, size // _ANSWERS_PER_DIMENSION))
         topics = randomized_svd(tfidf[:size], dimensions, random_state=0)[2]
         for rows in (counts, tfidf, counts.sign(), tfidf @ topics.T):
-            columns.append(nearest_distance(rows[size:], rows[:size]).round(9))  # ties stay ties
+            columns.append(nearest_distance(rows[size:], rows[:size]).round(_DIGITS))
     return pd.DataFrame(dict(zip(DISTANCES, columns, strict=True)), index=test.index)
 
 
 def tfidf_distance(train: pd.Series, test: pd.Series) -> np.ndarray:
     """Each test text's mean cosine distance to the five nearest training texts."""
-    known, new = ([" ".join(_words(text)) or _NO_WORDS for text in part] for part in (train, test))
+    known, new = (
+        [" ".join(plain_words(text)) or _NO_WORDS for text in part] for part in (train, test)
+    )
     tfidf = _counts_and_tfidf(known, new)[1]
-    return nearest_distance(tfidf[len(known) :], tfidf[: len(known)], neighbours=5).round(9)
+    distances = nearest_distance(tfidf[len(known) :], tfidf[: len(known)], neighbours=NEIGHBOURS)
+    return distances.round(_DIGITS)
 
 
 def _counts_and_tfidf(

@@ -1,5 +1,6 @@
 """Scoring a class's uncoded answers with models trained on an instructor's coded ones."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +15,7 @@ from dtscore.datasets.account import listed
 from dtscore.datasets.coded import ONLY_QUESTION, Answers
 from dtscore.datasets.names import free_name
 from dtscore.errors import InputError
+from dtscore.reporting.labels import spaced
 from dtscore.stats.distance import far_flags, is_far_corpus
 from dtscore.studies.ha_nehm.answers import prepare
 from dtscore.studies.ha_nehm.concept_models import kappa, score_concepts
@@ -22,15 +24,20 @@ from dtscore.studies.ha_nehm.concept_tables import corpora
 from dtscore.studies.ha_nehm.corpus_error import COVERAGE, judge_regression, predict_error
 
 MIN_CODED = 10  # coded answers that make a question a known one
-_WEAK_KAPPA = 0.4
-_DISTANCE, _FAR_SHARE = "TF-IDF, masked", 0.05
+_WEAK_KAPPA = 0.4  # under "moderate" by Landis and Koch's convention
+_DISTANCE = "TF-IDF, masked"
+_FAR_SHARE = 0.05  # of held-out coded answers, which sets how distant is far
 
 
 @dataclass(frozen=True)
 class ClassScores:
-    """`table` is the class's file with our columns; `summary` is per question and concept."""
+    """`table` is the class's file with our columns; `summary` is per question and concept.
+
+    `scores` has a row per answer and concept, and `to_read` one per answer with a flag.
+    """
 
     table: pd.DataFrame
+    scores: pd.DataFrame
     summary: pd.DataFrame
     to_read: pd.DataFrame
     warnings: list[str]
@@ -53,14 +60,12 @@ def score_class(study: ConceptStudy, answers: Answers) -> ClassScores:
     ]
     parts = []
     for split, (scored, _) in zip(splits, run_tasks(tasks, "Scoring the class"), strict=True):
-        tested = study.scores[
-            study.scores["split"] == (split if split in study.folds else "student")
-        ]
+        nearest_split = split if split in study.folds else "student"
+        tested = study.scores[study.scores["split"] == nearest_split]
         far, usual = far_flags(scored[_DISTANCE], tested[_DISTANCE], _FAR_SHARE)
         parts.append(scored.assign(split=split, far=far, far_usually=usual))
-    scores = with_flags(pd.concat(parts, ignore_index=True), study.cutoff).join(
-        new["prompt"], "row"
-    )
+    scores = with_flags(pd.concat(parts, ignore_index=True), study.cutoff)
+    scores = scores.join(new[["participant", "prompt"]], on="row")
 
     summary = pd.DataFrame(
         {"prompt": prompt, "concept": concept, **_rates(rows), **_expected_error(study, rows)}
@@ -72,9 +77,10 @@ def score_class(study: ConceptStudy, answers: Answers) -> ClassScores:
     table = answers.rows.copy()
     for name in ours:
         table[free_name(name, table)] = ours[name]
-    to_read = new[["prompt", "response"]].join(ours["review_reason"])[ours.loc[new.index, "review"]]
+    to_read = new[["participant", "prompt", "response"]].join(ours["review_reason"])
+    to_read = to_read[ours.loc[new.index, "review"]]
     inputs = [*study.table.attrs["paths"], *answers.paths]
-    return ClassScores(table, summary, to_read, _warnings(study, summary), inputs)
+    return ClassScores(table, scores, summary, to_read, _warnings(study, summary), inputs)
 
 
 def _aligned(coded: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -154,7 +160,7 @@ def _warnings(study: ConceptStudy, summary: pd.DataFrame) -> list[str]:
         "none: unlike the coded answers": "was answered in other words than the coded answers use",
     }
     sentences = [
-        f"No expected error is given for {listed(rows['concept'])} on {prompt!r}. That question "
+        f"No expected error is given for {_named(rows['concept'])} on {prompt!r}. That question "
         f"{causes[basis]}. Code {MIN_CODED} to {2 * MIN_CODED} of these answers, chosen at random, "
         "add them to the coded file and run again."
         for (prompt, basis), rows in summary.groupby(["prompt", "basis"], sort=False)
@@ -163,9 +169,13 @@ def _warnings(study: ConceptStudy, summary: pd.DataFrame) -> list[str]:
     # A model that never finds a rare concept has few errors and few flags, and is useless.
     if weak := summary["concept"][summary["kappa"] < _WEAK_KAPPA].unique().tolist():
         sentences.append(
-            f"Do not rely on {listed(weak)}, flagged or not: on held-out coded answers, kappa was "
+            f"Do not rely on {_named(weak)}, flagged or not: on held-out coded answers, kappa was "
             f"under {_WEAK_KAPPA}. More coded answers should help."
         )
     if rare := study.counts["target"][~study.counts["modelled"]].tolist():
-        sentences.append(f"Too rare to model, and so not scored: {listed(rare)}.")
+        sentences.append(f"Too rare to model, and so not scored: {_named(rare)}.")
     return sentences
+
+
+def _named(concepts: Iterable[str]) -> str:
+    return listed(map(spaced, concepts))

@@ -45,13 +45,15 @@ def kappa(truth: np.ndarray, predicted: np.ndarray) -> float:
     by_chance = first + second - 2 * first * second
     if not by_chance:
         return np.nan
-    return round(float(1 - np.mean(truth != predicted) / by_chance), 12) + 0.0  # never "-0.00"
+    value = round(float(1 - np.mean(truth != predicted) / by_chance), 12)
+    return value or 0.0  # not minus zero
 
 
 def margins(x: Any, y: np.ndarray, new: Any, candidate: _Candidate = _PLAIN) -> np.ndarray:
     """Fit, and give each new row's margin: above 0 means present. Logistic margins are logits."""
     if y.min() == y.max():  # a rare concept can be missing from a fold
-        return np.full(new.shape[0], np.log(len(y) + 1) * (1 if y[0] else -1))
+        logit = np.log(len(y) + 1)  # of Laplace's rule of succession
+        return np.full(new.shape[0], logit if y[0] else -logit)
     weight = "balanced" if candidate.class_weight == "balanced" else None
     options = {"class_weight": weight, "dual": True, "tol": 0.1, "random_state": 0}
     if candidate.classifier == "logistic":
@@ -72,12 +74,13 @@ def choose_models(truth: np.ndarray, votes: np.ndarray, logistic: np.ndarray) ->
     kappas = np.nan_to_num([kappa(truth, row) for row in votes])
     hits, said_yes, rate = (votes & truth).sum(axis=1), votes.mean(axis=1), truth.mean()
     # Hardly ever saying yes would win on precision, and always saying it on recall.
-    serious = (
-        (said_yes >= rate / 2) & (1 - said_yes >= (1 - rate) / 2) & (kappas >= max(kappas) / 2)
-    )
+    gives_both_codes = (said_yes >= rate / 2) & (1 - said_yes >= (1 - rate) / 2)
+    serious = gives_both_codes & (kappas >= max(kappas) / 2)
 
     def best(measure: np.ndarray, eligible: np.ndarray) -> int:
-        return int(np.lexsort((-kappas, -np.where(eligible, measure, -2)))[0])
+        """The eligible candidate that is highest in `measure`; kappa breaks ties."""
+        merits = np.where(eligible, measure, -np.inf)
+        return max(range(len(votes)), key=lambda each: (merits[each], kappas[each]))
 
     return {
         "probability": best(kappas, logistic),

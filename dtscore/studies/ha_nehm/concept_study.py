@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from dtscore.compute.store import Task, run_tasks
-from dtscore.errors import InputError
+from dtscore.errors import InputError, option
 from dtscore.modeling.folds import split_groups
 from dtscore.studies.ha_nehm.answers import prepare
 from dtscore.studies.ha_nehm.concept_models import RIVALS, score_concepts
@@ -33,9 +33,9 @@ class ConceptStudy:
 
     def __post_init__(self) -> None:
         if not 0 < self.cutoff < 0.5:
-            raise InputError(f"`cutoff` is {self.cutoff}; it must lie between 0 and 0.5.")
+            raise InputError(f"{option('cutoff')} is {self.cutoff}; it must lie between 0 and 0.5.")
         if self.seed < 0:
-            raise InputError("`seed` must be 0 or more.")
+            raise InputError(f"{option('seed')} must be 0 or more.")
         if (students := self.table["participant"].nunique()) < FOLDS:
             raise InputError(
                 f"{self.name} has answers of {students} students, and testing needs {FOLDS}."
@@ -78,14 +78,13 @@ class ConceptStudy:
     @cached_property
     def _fits(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         answers, codes = self.prepared, self.table[self.concepts]
-        tasks = {
-            (split, fold + 1): Task(
-                score_concepts, answers[~out], codes[~out], answers[out], split, self.seed
-            )
-            for split, folds in self.folds.items()
-            for fold in range(folds.max() + 1)
-            for out in [folds == fold]
-        }
+        tasks = {}
+        for split, folds in self.folds.items():
+            for fold in range(folds.max() + 1):
+                test = folds == fold
+                tasks[split, fold + 1] = Task(
+                    score_concepts, answers[~test], codes[~test], answers[test], split, self.seed
+                )
         results = run_tasks(list(tasks.values()), "Choosing and fitting concept models")
         scores, choices = (
             pd.concat(parts, keys=tasks, names=["split", "fold", None]).reset_index(level=[0, 1])

@@ -143,7 +143,8 @@ def distance_correlations(study: ConceptStudy) -> pd.DataFrame:
     """Tables 5 and 6: r of distance with the number of wrong scores, per answer and question."""
     groups = {"all concepts": study.concepts}
     naive = [concept for concept in study.concepts if concept.casefold().startswith(_NAIVE)]
-    if key := naive and [concept for concept in study.concepts if concept not in naive]:
+    key = [concept for concept in study.concepts if concept not in naive]
+    if key and naive:
         groups = {"key concepts": key, "naive ideas": naive} | groups
     rows = []
     for split, scores in study.scores.groupby("split", sort=False):

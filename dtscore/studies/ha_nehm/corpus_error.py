@@ -39,11 +39,11 @@ def predict_error(corpora: pd.DataFrame, flagged: float, size: int) -> tuple[flo
 
 def leave_one_out(corpora: pd.DataFrame) -> pd.DataFrame:
     """Each corpus's error as predicted from the others, by the line and by their mean."""
-    rows = [
-        [*predict_error(others, corpus["flagged"], corpus["answers"]), others["error"].mean()]
-        for index, corpus in corpora.iterrows()
-        for others in [corpora.drop(index=index)]
-    ]
+    rows = []
+    for index, corpus in corpora.iterrows():
+        others = corpora.drop(index=index)
+        by_line = predict_error(others, corpus["flagged"], corpus["answers"])
+        rows.append([*by_line, others["error"].mean()])
     columns = ["expected", "low", "high", "constant"]
     return corpora.join(pd.DataFrame(rows, columns=columns, index=corpora.index))
 

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.pipeline import FeatureUnion
 
 from dtscore.compute.store import Task, run_tasks
-from dtscore.errors import InputError
+from dtscore.errors import InputError, option
 from dtscore.features.spaces import load_space
 from dtscore.features.transformers import feature_set
 from dtscore.modeling.design import TEXT
@@ -19,7 +19,7 @@ from dtscore.modeling.search import Search
 from dtscore.stats.distance import far_flags
 from dtscore.stats.intervals import ExpectedError, conformal_factor, conformal_interval
 from dtscore.studies.buczak.comparison import Comparison
-from dtscore.studies.ha_nehm.rating_detectors import LEARNERS, detect
+from dtscore.studies.ha_nehm.rating_detectors import LEARNERS, detect, small_models
 
 DETECTORS = ["spread", "disagreement", "distance"]
 MIN_CORPUS = 40  # rated responses to one prompt, to train on it or to judge it
@@ -47,7 +47,9 @@ class RatingStudy:
 
     def __post_init__(self) -> None:
         if not 0 < self.coverage < 1:
-            raise InputError(f"`coverage` is {self.coverage}; it must lie between 0 and 1.")
+            raise InputError(
+                f"{option('coverage')} is {self.coverage}; it must lie between 0 and 1."
+            )
 
     @property
     def trees(self) -> int:
@@ -102,11 +104,12 @@ class RatingStudy:
         return self._judged(trials, "Running the detectors on other corpora")
 
     def _judged(self, trials: list[_Trial], description: str) -> pd.DataFrame:
-        tasks = [
-            Task(detect, settings, t.features, t.train, t.test[TEXT], self.trees, t.seed)
-            for t in trials
-            for settings in [{name: fit.settings for name, fit in t.fits.items()}]
-        ]
+        tasks = []
+        for trial in trials:
+            settings = {name: fit.settings for name, fit in trial.fits.items()}
+            models = small_models(settings, self.trees, trial.seed)
+            questions = trial.test[TEXT]
+            tasks.append(Task(detect, models, trial.features, trial.train, questions, trial.seed))
         parts = []
         for trial, (known, new) in zip(trials, run_tasks(tasks, description), strict=True):
             new = new.assign(**{name: fit.predicted for name, fit in trial.fits.items()})

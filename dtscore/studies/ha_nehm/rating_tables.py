@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from dtscore.errors import InputError, nearest
+from dtscore.errors import InputError, nearest, option
 from dtscore.stats.distance import is_far_corpus
 from dtscore.stats.metrics import correlation, rmse
 from dtscore.stats.review_curves import (
@@ -30,16 +30,6 @@ def _shuffled(study: RatingStudy) -> pd.DataFrame:
     return scores.sort_values(_CELL, kind="stable")
 
 
-def detector_strength(study: RatingStudy) -> pd.DataFrame:
-    """Each detector's rank correlation with the size of the error."""
-    rows = [
-        {"dataset": dataset, "learner": learner}
-        | {name: correlation(scores[name].rank(), scores["error"].rank()) for name in RANKINGS}
-        for (dataset, learner), scores in study.scores.groupby(_CELL)
-    ]
-    return pd.DataFrame(rows)
-
-
 def review(study: RatingStudy) -> pd.DataFrame:
     """r and RMSE against the share checked, for every learner and detector."""
     cases, parts = pd.DataFrame(product(RANKINGS, SHARES), columns=["detector", "share"]), []
@@ -59,7 +49,7 @@ def reading_needed(study: RatingStudy, learner: str, target_r: float) -> pd.Data
     if learner not in LEARNERS:
         raise InputError(f"There is no learner {learner!r} here. {nearest(learner, LEARNERS)}")
     if not 0 < target_r <= 1:
-        raise InputError(f"`target_r` is {target_r}; it must be above 0 and at most 1.")
+        raise InputError(f"{option('target_r')} is {target_r}; it must be above 0 and at most 1.")
     scores, shares, rows = _shuffled(study), np.arange(101) / 100, []
     for dataset, own in scores[scores["learner"] == learner].groupby("dataset"):
         seen = own["rating"], own["predicted"], own["combined"]

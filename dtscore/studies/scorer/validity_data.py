@@ -9,6 +9,8 @@ from dtscore.datasets import load_dataset, load_datasets, load_people, read_pers
 from dtscore.datasets.catalogue import catalogue_name
 from dtscore.datasets.columns import require_participants
 from dtscore.errors import InputError, nearest, option
+from dtscore.scoring import load_scorer
+from dtscore.scoring.task import USES, Task
 from dtscore.stats.person_estimates import FEWEST
 
 _MOST_CHOSEN = 12  # a questionnaire's hundred items would bury the report
@@ -51,6 +53,11 @@ def merge_person_variables(
             table[name] = table["participant"].map(values)
         found.append(variables)
     return pd.concat(found)
+
+
+def task_of(tables: Mapping[str, pd.DataFrame], model: str) -> Task:
+    """The task that the model was trained for, or else alternate uses."""
+    return load_scorer(model).task if model else USES
 
 
 def choose_variables(

@@ -1,24 +1,12 @@
-"""Figures of the validity and fairness report."""
+"""A figure of the validity and fairness report."""
 
-from collections.abc import Mapping
 from textwrap import shorten
 
 import pandas as pd
 from matplotlib.figure import Figure
 
+from dtscore.reporting.labels import spaced
 from dtscore.reporting.style import GREY, panels, styled
-
-
-@styled
-def scores_figure(tables: Mapping[str, pd.DataFrame]) -> Figure:
-    """Held-out scores against mean ratings, a panel per data set."""
-    figure, axes = panels(len(tables))
-    for panel, (name, table) in zip(axes, tables.items(), strict=True):
-        alpha = min(0.6, max(150 / len(table), 0.04))
-        panel.scatter(table["predicted"], table["rating"], s=12, alpha=alpha, linewidths=0)
-        panel.axline((table["rating"].mean(),) * 2, slope=1, color=GREY, linewidth=1)
-        panel.set(title=name, xlabel="Machine score", ylabel="Mean rating")
-    return figure
 
 
 @styled
@@ -34,7 +22,7 @@ def subgroup_figure(errors: pd.DataFrame) -> Figure:
             panel.errorbar(part["value"], part.index, xerr=reach, fmt="o", markersize=4)
         panel.set(xlabel=label)
     axes[0].axvline(0, color=GREY, linewidth=1)
-    names = [f"{g.dataset}, {g.by}: {shorten(g.subgroup, 40)}" for g in groups.itertuples()]
+    names = [f"{g.dataset}, {spaced(g.by)}: {shorten(g.subgroup, 40)}" for g in groups.itertuples()]
     axes[0].set_yticks(range(len(names)), names)
     axes[0].set_ylim(len(names) - 0.5, -0.5)
     return figure

@@ -1,47 +1,38 @@
 """Sentences for the validity and fairness report."""
 
 from collections.abc import Mapping
-from importlib.metadata import version
 
 import pandas as pd
 
+from dtscore.datasets import rater_columns
 from dtscore.datasets.account import counted
 from dtscore.modeling.folds import FOLDS, held_out_by
 from dtscore.reporting import show
-from dtscore.reporting.wording import joined, statistic
+from dtscore.reporting.labels import spaced
+from dtscore.reporting.wording import joined, rated_data, rated_task, statistic
 from dtscore.scoring import load_scorer
+from dtscore.stats.agreement import obstacle
+from dtscore.stats.metrics import correlation
+from dtscore.stats.person_estimates import FEWEST
 from dtscore.stats.validity import RESAMPLES, Evidence
 from dtscore.studies.ha_nehm.concept_findings import wide
 
 _TOGETHER = {"participant": "each participant's responses", "text": "identical responses"}
 _GROUPING = ["dataset", "by"]
 _USUAL_RELIABILITY = 0.7
+_SMALL_GAP = 0.05  # between two correlations
 _DSM_LIMIT = 0.1  # where RSMTool draws its line
 
 
 def present(evidence: Evidence, caption: str, save: str) -> None:
     """Show and save the rows that the data can give, then the reasons for those they cannot."""
     if len(evidence.table):
-        show.table(evidence.table, caption, save=save)
+        show.save(evidence.table, save, caption)
+        several = evidence.table["dataset"].nunique() > 1
+        named = caption if several else f"{caption[:-1]}, on {evidence.table['dataset'].iloc[0]}."
+        show.table(evidence.table.drop(columns=[] if several else "dataset"), named, digits=2)
     for reason in evidence.left_out:
         show.text(reason)
-
-
-def headline(agreement: Evidence, persons: Evidence) -> str:
-    """Per data set: r for all responses, unseen ones and people, as far as they are known."""
-    clauses = []
-    for name, rows in agreement.table.query("statistic == 'r'").groupby("dataset", sort=False):
-        r = rows.set_index("responses")["value"].dropna()
-        if "all" not in r:
-            clauses.append(f"on {name}, r is undefined because the scores do not vary")
-            continue
-        clause = f"on {name}, r = {r['all']:.2f} per response"
-        if "unseen" in r:
-            clause += f" ({r['unseen']:.2f} for responses unseen in training)"
-        for people in persons.table.itertuples():
-            clause += f" and {people.r:.2f} per person" if people.dataset == name else ""
-        clauses.append(clause)
-    return f"Held-out machine scores against the mean rating: {'; '.join(clauses)}."
 
 
 def estimate(value: float, low: float, high: float) -> str:
@@ -49,7 +40,7 @@ def estimate(value: float, low: float, high: float) -> str:
     return f"{statistic(value)} [{statistic(low)}, {statistic(high)}]"
 
 
-def reliability_verdict(reliability: pd.DataFrame) -> str:
+def reliability_verdict(reliability: pd.DataFrame, scores: str = "People's mean scores") -> str:
     """What the lower of one judge's reliabilities allows."""
     found = joined(
         f"{statistic(row.reliability)} across {row.across}" for row in reliability.itertuples()
@@ -65,7 +56,45 @@ def reliability_verdict(reliability: pd.DataFrame) -> str:
         )
     else:
         verdict = f"These data cannot tell whether it reaches {usual}."
-    return f"People's mean scores have a reliability of {found}. {verdict}"
+    return f"{scores} have a reliability of {found}. {verdict}"
+
+
+def present_subgroups(errors: Evidence, save: str) -> None:
+    """As `present`, but with a table for each grouping and a row for each group."""
+    if len(errors.table):
+        show.save(errors.table, save, "Each subgroup's mean error, RMSE and DSM, with intervals.")
+        cells = errors.table.apply("{0.value:z.2f} [{0.low:z.2f}, {0.high:z.2f}]".format, axis=1)
+        for (name, by), rows in errors.table.assign(cell=cells).groupby(_GROUPING, sort=False):
+            about = list(rows[["subgroup", "participants", "responses"]].dropna(axis=1))
+            show.table(wide(rows, about, "statistic", "cell"), f"Error by {spaced(by)} on {name}.")
+    for reason in errors.left_out:
+        show.text(reason)
+
+
+def about(tables: Mapping[str, pd.DataFrame], task: str) -> str:
+    """The task, the scale and the scorer."""
+    return (
+        f"{rated_task(tables, task)} {rated_data(tables)} The machine is dtscore's scorer, which "
+        "learns to predict the mean rating from a response's meaning, here from these ratings."
+    )
+
+
+def headline(agreement: Evidence, persons: Evidence) -> str:
+    """Per data set: r for all responses, unseen ones and people, as far as they are known."""
+    sentences = []
+    for name, rows in agreement.table.query("statistic == 'r'").groupby("dataset", sort=False):
+        r = rows.set_index("responses")["value"].dropna()
+        if "all" not in r:
+            sentences.append(f"On {name}, r is undefined because the scores do not vary.")
+            continue
+        found = f"r = {statistic(r['all'])} per response"
+        if "unseen" in r:
+            found += f" ({statistic(r['unseen'])} for responses unseen in training)"
+        for people in persons.table.itertuples():
+            if people.dataset == name:
+                found += f" and {statistic(people.r)} per person"
+        sentences.append(f"On {name}, held-out machine scores agree with the raters at {found}.")
+    return " ".join(sentences)
 
 
 def beside_raters(raters: Evidence) -> str:
@@ -75,10 +104,25 @@ def beside_raters(raters: Evidence) -> str:
     pairs = raters.table.query("against == 'one rater'")
     pairs = pairs.drop_duplicates(["dataset", "judge"], keep="last")
     r = pairs.pivot(index=["dataset", "responses"], columns="judge", values="r").dropna()
+    sentences = []
+    for row in r.reset_index().itertuples():
+        gap = row.machine - row.rater
+        how = "about as well as" if abs(gap) < _SMALL_GAP else "better than" if gap > 0 else ""
+        sentences.append(
+            f"On {row.responses} responses of {row.dataset}, the machine agrees with a rater "
+            f"{how or 'less well than'} another rater does (r = {statistic(row.machine)} against "
+            f"{statistic(row.rater)})."
+        )
+    return " ".join(sentences)
+
+
+def reliability(reliabilities: Evidence) -> str:
+    if reliabilities.table.empty:
+        return ""
+    machine = reliabilities.table.query("judge == 'machine'").groupby("dataset", sort=False)
     return " ".join(
-        f"On {row.responses} responses of {row.dataset}, a rater correlates {row.machine:.2f} with "
-        f"the machine and {row.rater:.2f} with another rater."
-        for row in r.reset_index().itertuples()
+        reliability_verdict(rows, f"On {name}, the machine's person scores")
+        for name, rows in machine
     )
 
 
@@ -91,59 +135,83 @@ def criterion(correlations: Evidence) -> str:
         raters, machine, gap = rows.itertuples()
         verdict = "is more than chance" if gap.low > 0 or gap.high < 0 else "could be chance"
         sentences.append(
-            f"On {name}, {measure} correlates {machine.r:.2f} with the machine's person scores and "
-            f"{raters.r:.2f} with the raters'; the difference {verdict}."
+            f"On {name}, {spaced(measure)} correlates {statistic(machine.r)} with the machine's "
+            f"person scores and {statistic(raters.r)} with the raters'; the difference {verdict}."
         )
     return " ".join(sentences)
-
-
-def present_subgroups(errors: Evidence, save: str) -> None:
-    """As `present`, but with a table for each grouping and a row for each group."""
-    if len(errors.table):
-        show.save(errors.table, save)
-        cells = errors.table.apply("{0.value:.2f} ({0.low:.2f} to {0.high:.2f})".format, axis=1)
-        for (name, by), rows in errors.table.assign(cell=cells).groupby(_GROUPING, sort=False):
-            about = list(rows[["subgroup", "participants", "responses"]].dropna(axis=1))
-            show.table(wide(rows, about, "statistic", "cell"), f"Error by {by} on {name}.")
-    for reason in errors.left_out:
-        show.text(reason)
 
 
 def fairness(errors: pd.DataFrame) -> str:
     """Which subgroups the machine places differently from the raters."""
     dsm = errors.query("statistic == 'DSM'")
-    clear, large = (dsm["low"] > 0) | (dsm["high"] < 0), dsm["value"].abs() > _DSM_LIMIT
+    clear = dsm[(dsm["low"] > 0) | (dsm["high"] < 0)]
+    if clear.empty:
+        widest = dsm[["low", "high"]].abs().max(axis=None)
+        return (
+            f"The machine places none of the {len(dsm)} subgroups clearly higher or lower than the "
+            f"raters do. The intervals leave room for a gap of up to {widest:.2f} standard "
+            f"deviations; {_DSM_LIMIT:.2f} is a usual limit."
+        )
     named = [
-        f" On {row.dataset}, the machine places {row.by} “{row.subgroup}” {abs(row.value):.2f} "
-        f"standard deviations {'higher' if row.value > 0 else 'lower'} than the raters do."
-        for row in dsm[clear].itertuples()
+        f"On {row.dataset}, the machine places {spaced(row.by)} “{row.subgroup}” "
+        f"{abs(row.value):.2f} standard deviations {'higher' if row.value > 0 else 'lower'} than "
+        "the raters do."
+        for row in clear.itertuples()
     ]
     return (
-        f"Of {counted(len(dsm), 'subgroup')}, the DSM is beyond ±{_DSM_LIMIT} for {large.sum()}, "
-        f"and its interval excludes zero for {clear.sum()}. By chance alone, one interval in "
-        f"twenty does.{''.join(named)}"
+        f"{' '.join(named)} A usual limit is {_DSM_LIMIT:.2f}. There are {len(dsm)} subgroups, and "
+        "by chance alone one interval in twenty excludes zero."
     )
 
 
-def methods(tables: Mapping[str, pd.DataFrame], encoder: str, model: str, seed: int) -> str:
-    data = "; ".join(
-        f"{name}: {counted(len(table), 'response')}, {_TOGETHER[held_out_by(table)]} in one fold"
-        for name, table in tables.items()
+def procedure(
+    tables: Mapping[str, pd.DataFrame], *, criteria: bool = True, subgroups: bool = True
+) -> str:
+    """The methods text. It leaves out the analyses that were not made."""
+    together = joined(dict.fromkeys(_TOGETHER[held_out_by(table)] for table in tables.values()))
+    sentences = [
+        "Responses were scored by Gaussian process regression on the embeddings of a frozen "
+        "sentence encoder (Reimers & Gurevych, 2019).",
+        f"The model was refitted in each of {FOLDS} folds that kept {together} together, so that "
+        "no response was scored by a model that had seen its rating.",
+        *(_accuracy(name, table) for name, table in tables.items() if "predicted" in table),
+        "A response counted as unseen if no training response had the same prompt and words.",
+        "Quadratic weighted kappa and the standardised mean difference were computed on unrounded "
+        "scores as in RSMTool (Madnani & Loukina, 2016).",
+    ]
+    if any(not obstacle(table[rater_columns(table)]) for table in tables.values()):
+        sentences.append(
+            "Rater noise was allowed for by the proportional reduction in mean squared error "
+            "(Loukina et al., 2020) and by the square root of the mean rating's reliability."
+        )
+    if any("participant" in t and t["participant"].nunique() >= FEWEST for t in tables.values()):
+        sentences.append(
+            "A participant's score was the mean over their responses. Its reliability was the "
+            "intraclass correlation ICC(1,k) over responses centred within prompts (Shrout & "
+            "Fleiss, 1979) and, with several prompts, Cronbach's alpha over prompts, each with a "
+            "95% F interval."
+        )
+    if criteria:
+        sentences.append(
+            "Participants' scores were correlated with outside measures, both directly and given "
+            "their number of rated responses and mean number of words, with Fisher's 95% intervals."
+        )
+    if subgroups:
+        sentences.append("Errors in subgroups had 95% t intervals, clustered by participant.")
+    sentences.append(
+        f"Intervals for agreement were 95% percentile intervals from {RESAMPLES:,} resamples of "
+        "participants (or of responses, where participants were unknown), which took the fitted "
+        "models as given."
     )
-    saved = (
-        f" The saved model was fitted once more. {load_scorer(model).description}" if model else ""
-    )
-    return (
-        f"The scorer of dtscore {version('dtscore')}, with the frozen encoder {encoder}, was "
-        f"refitted in each of {FOLDS} folds, so that no response was scored by a model that had "
-        f"seen its rating ({data}; seed {seed}).{saved} A response is unseen if no training row "
-        "had its prompt and words. Quadratic weighted kappa, the standardised mean difference, "
-        "PRMSE and the difference of standardised means were computed on "
-        "unrounded scores as in RSMTool. The ceiling is the square root of the reliability of the "
-        "mean rating. A person's score is the mean over their responses. Its reliability is "
-        "ICC(1,k) over responses, centred within prompts, and Cronbach's alpha over prompts. "
-        "Intervals are 95%: F intervals for reliabilities, Fisher's for correlations among people, "
-        "t intervals clustered by participant for subgroups, and otherwise percentiles of "
-        f"{RESAMPLES:,} resamples of participants (of responses, where there are no participants). "
-        "They take the fitted models as given."
-    )
+    return " ".join(sentences)
+
+
+def identifiers(encoder: str, model: str, seed: int) -> list[str]:
+    saved = [f"the saved model {load_scorer(model).version}"] if model else []
+    return [f"the encoder {encoder}", *saved, f"the random seed {seed}"]
+
+
+def _accuracy(name: str, table: pd.DataFrame) -> str:
+    r = correlation(table["rating"], table["predicted"])
+    found = "did not vary" if pd.isna(r) else f"correlated {statistic(r)} with the mean rating"
+    return f"The held-out scores of the {counted(len(table), 'response')} in {name} {found}."

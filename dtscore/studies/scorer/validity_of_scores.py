@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 import pandas as pd
 
 from dtscore.reporting import show
-from dtscore.reporting.labels import label
+from dtscore.reporting.labels import spaced
 from dtscore.reporting.wording import joined, statistic
 from dtscore.stats import person_validity, score_validity
 from dtscore.stats.person_estimates import standard_errors
@@ -81,7 +81,7 @@ def show_subgroups(people: pd.DataFrame, variables: pd.DataFrame, names: Sequenc
         caption = "Each group's person scores against everyone else's, with 95% intervals."
         show.save(table, "scores_subgroups", caption)
         for by, rows in table.groupby("by", sort=False):
-            show.table(rows.drop(columns="by"), f"By {label(by)}. {caption}", digits=2)
+            show.table(rows.drop(columns="by"), f"By {spaced(by)}. {caption}", digits=2)
 
 
 def confound_verdict(correlations: pd.DataFrame) -> str:
@@ -101,7 +101,7 @@ def criterion_verdict(correlations: pd.DataFrame) -> str:
     sentences = []
     for name, rows in correlations.groupby("criterion", sort=False):
         plain, *given = rows.itertuples()
-        sentence = f"Mean originality correlates {statistic(plain.r)} with {label(name)}"
+        sentence = f"Mean originality correlates {statistic(plain.r)} with {spaced(name)}"
         sentence += "" if _excludes_zero(plain) else ", which could be chance"
         for partial in given:
             verdict = "more than chance" if _excludes_zero(partial) else "within chance"
@@ -121,7 +121,7 @@ def subgroup_verdict(differences: pd.DataFrame) -> str:
             for row in compared.itertuples()
             if _excludes_zero(row)
         ]
-        sentences.append(f"By {label(by)}, {joined(clear) or 'no group clearly differs'}.")
+        sentences.append(f"By {spaced(by)}, {joined(clear) or 'no group clearly differs'}.")
     return (
         f"{' '.join(sentences)} Without human ratings, a real difference cannot be told from a "
         "bias of the scorer. By chance alone, one interval in twenty excludes zero."
