@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from dtscore.scoring.scorer import Scorer, load_scorer
+from dtscore.scoring.scorer import Scorer
 from dtscore.scoring.scores import Scores, score
+from dtscore.scoring.shipped import load_scorer
 
 if TYPE_CHECKING:
     from dtscore.scoring.regressor import OriginalityRegressor

@@ -1,8 +1,7 @@
 """A trained scorer: ratings with intervals, non-answers and the categories of ideas."""
 
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from importlib.resources import files
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
@@ -152,13 +151,3 @@ def detectors(estimates: Estimates) -> np.ndarray:
 def encoder_check(encoder: str) -> np.ndarray:
     """A vector by which a model knows its encoder again."""
     return load_encoder(encoder).embed([_TEST_SENTENCE])[0]
-
-
-def load_scorer(path: str | Path | None = None) -> Scorer:
-    """A model that `dtscore train` saved or, without a path, the shipped one."""
-    return Scorer.load(path) if path else _shipped()
-
-
-@cache
-def _shipped() -> Scorer:
-    return Scorer.load(str(files("dtscore.scoring") / "aut-english.npz"))

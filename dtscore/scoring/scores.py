@@ -27,7 +27,8 @@ from dtscore.datasets.sources import Source
 from dtscore.errors import InputError
 from dtscore.scoring import review
 from dtscore.scoring.people import person_scores
-from dtscore.scoring.scorer import Scorer, load_scorer
+from dtscore.scoring.scorer import Scorer
+from dtscore.scoring.shipped import load_scorer
 
 Output = str | Path | None
 

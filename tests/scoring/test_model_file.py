@@ -14,7 +14,7 @@ from dtscore.features.text import words
 from dtscore.scoring.task import USES
 
 FIXTURES = Path(__file__).parent / "fixtures"
-SHIPPED = Path(str(files("dtscore.scoring"))) / "aut-english.npz"
+SHIPPED = Path(str(files("dtscore.scoring"))) / "models" / "aut-english.npz"
 
 
 def test_a_model_of_format_1_opens_and_scores_as_it_did():

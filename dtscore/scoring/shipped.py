@@ -1,0 +1,101 @@
+"""The models that come with dtscore, and which of them scores a language and a task."""
+
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from dtscore.datasets.account import listed
+from dtscore.datasets.languages import LANGUAGES, language_code
+from dtscore.errors import InputError, option
+from dtscore.scoring.known_tasks import task_name
+from dtscore.scoring.scorer import Scorer
+
+
+class ShippedModel(NamedTuple):
+    task: str
+    english: bool  # otherwise it is for every other language
+    download: int  # of its encoder, in megabytes
+    purpose: str
+
+
+# The first that fits a task and a language is their default.
+MODELS = {
+    "aut-english": ShippedModel("uses", True, 90, "alternate uses in English"),
+}
+
+
+def load_scorer(
+    path: str | Path | None = None, *, language: str | None = None, task: str | None = None
+) -> Scorer:
+    """A model that `dtscore train` saved, a shipped one by its name, or else the shipped one for
+    the language and the task: by default, English and alternate uses.
+    """
+    code = language_code(language or "en")
+    if path and (path not in MODELS or Path(path).is_file()):
+        scorer = Scorer.load(path)
+        _check_task(str(path), scorer.task.name, task)
+        return scorer
+    name = str(path or _default_model(code, task_name(task)))
+    _check_task(name, MODELS[name].task, task)
+    _check_language(name, code)
+    return _shipped(name)
+
+
+def models_table() -> list[tuple[str, str, str]]:
+    """A heading, and a row for each shipped model."""
+    rows = [(name, each.purpose, f"{each.download} MB") for name, each in MODELS.items()]
+    return [("model", "scores", "download"), *rows]
+
+
+def coverage_warnings(scorer: Scorer) -> list[str]:
+    """What a user must know of a shipped model in its language and task."""
+    return []
+
+
+def foreign_text_remedy(scorer: Scorer) -> str:
+    """What to do about a file whose responses are unlike those that the model learned from."""
+    tasks = dict.fromkeys(each.task for each in MODELS.values())
+    return (
+        f"If they are not in {LANGUAGES[scorer.task.language]}, name their language with "
+        f"{option('language')}. If they answer another task, choose it with {option('task')} "
+        f"({', '.join(tasks)}). Otherwise rate some responses and use `dtscore train`."
+    )
+
+
+@cache
+def _shipped(name: str) -> Scorer:
+    return Scorer.load(str(files(__package__) / "models" / f"{name}.npz"))
+
+
+def _default_model(language: str, task: str) -> str:
+    for name, model in MODELS.items():
+        if model.task == task and model.english == (language == "en"):
+            return name
+    tasks = dict.fromkeys(each.task for each in MODELS.values())
+    raise InputError(
+        f"No model is shipped for the task '{task}' in {LANGUAGES[language]}. There are models "
+        f"for {listed(tasks)} in English, and for uses in other languages. Rate some responses, "
+        f"fit a model with `dtscore train`, and give it as {option('model')}."
+    )
+
+
+def _check_task(model: str, its_task: str, asked: str | None) -> None:
+    if asked and task_name(asked).casefold() != its_task.casefold():
+        raise InputError(
+            f"The model {model} is for the task '{its_task}', not '{asked}'. Leave out "
+            f"{option('task')} or {option('model')}."
+        )
+
+
+def _check_language(name: str, language: str) -> None:
+    if MODELS[name].english and language != "en":
+        raise InputError(
+            f"The model {name} is for English, not {LANGUAGES[language]}. Leave out "
+            f"{option('language')} or {option('model')}."
+        )
+    if not MODELS[name].english and language == "en":
+        raise InputError(
+            f"The model {name} is for languages other than English. Name one, as in "
+            f"{option('language', 'de')}."
+        )
