@@ -20,20 +20,23 @@ def train(
         str | None,
         typer.Option(help="A sentence-transformers model or folder; needs the extra `encoders`."),
     ] = None,
+    task: Annotated[
+        str, typer.Option(help="The task's name or question, unless it is alternate uses.")
+    ] = "uses",
     report: Annotated[
         Path | None, typer.Option(help="Also write a report on validity: OUT.html.")
     ] = None,
 ) -> None:
     """Fit the scorer to your own ratings, on their scale."""
-    from dtscore.features.encoder import MINILM
-    from dtscore.scoring.training import fit_scorer, training_table
+    from dtscore.scoring.training import fit_as_asked
+    from dtscore.scoring.training_rows import training_table
 
     check_output(out, files, (".npz",))
     if report:
         check_output(report, files, (".html",))
     table = training_table(files, reading)
     print_reading(table.attrs["source"])
-    scorer = fit_scorer(table, encoder or MINILM, reading.scale)
+    scorer = fit_as_asked(table, encoder, reading, task)
     scorer.save(out)
     typer.echo(f"{scorer.accuracy}\nWrote {out} (model {scorer.version}).")
     if report:
@@ -42,7 +45,7 @@ def train(
         parameters = {
             "datasets": [files],
             "reading": reading.model_dump(mode="json", exclude_defaults=True),
-            "encoder": encoder or MINILM,
+            "encoder": scorer.model.encoder,
             "model": str(out),
             "criterion": [],
             "subgroups": [],

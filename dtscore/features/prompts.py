@@ -3,7 +3,6 @@
 from dtscore.features.text import words
 
 _ARTICLES = ("a", "an", "the")
-_MOST_WORDS = 30  # a longer prompt would crowd the response out of the encoder
 
 
 def plain_prompt(prompt: str) -> str:
@@ -15,7 +14,7 @@ def plain_prompt(prompt: str) -> str:
     found = words(prompt.lower())
     if len(found) > 1 and found[0] in _ARTICLES:
         found = found[1:]
-    return " ".join(found[:_MOST_WORDS])
+    return " ".join(found)
 
 
 def prompt_key(prompt: str) -> str:

@@ -20,6 +20,7 @@ from dtscore.scoring.task import Task
 from dtscore.scoring.views import Views, read_views
 
 NEW_PROMPT = -1
+_MOST_PROMPT_WORDS = 30  # a longer prompt would crowd the response out of the encoder
 
 
 class Estimates(NamedTuple):
@@ -54,14 +55,19 @@ class Reader:
         for other_name, prompt in self.task.prompt_keys.items():
             places.setdefault(other_name, places.get(prompt, NEW_PROMPT))
         codes, distinct = table["prompt"].factorize()
-        numbers = [places.get(prompt_key(str(prompt)), NEW_PROMPT) for prompt in distinct]
+        numbers = [
+            # A model of format 1 has only the start of a long prompt.
+            places.get(prompt_key(prompt), places.get(prompt_key(_start(prompt)), NEW_PROMPT))
+            for prompt in distinct.astype(str)
+        ]
         return np.array(numbers, dtype=np.int32)[codes]
 
     def views(self, table: pd.DataFrame) -> Views:
         """A known prompt is spelled as it was in training."""
-        plain = {prompt: plain_prompt(str(prompt)) for prompt in table["prompt"].unique()}
+        new = {prompt: _start(str(prompt)) for prompt in table["prompt"].unique()}
+        known = [" ".join(prompt.split()[:_MOST_PROMPT_WORDS]) for prompt in self.prompts]
         spelled = [
-            plain[prompt] if number == NEW_PROMPT else self.prompts[number]
+            new[prompt] if number == NEW_PROMPT else known[number]
             for prompt, number in zip(table["prompt"], self.prompt_numbers(table), strict=True)
         ]
         return read_views(spelled, table["response"].tolist(), self.encoder, self.task)
@@ -151,6 +157,10 @@ class RatingModel:
 
     def _on_scale(self, standardised: np.ndarray) -> np.ndarray:
         return np.clip(self.mean + self.spread * standardised, *self.scale)
+
+
+def _start(prompt: str) -> str:
+    return " ".join(plain_prompt(prompt).split()[:_MOST_PROMPT_WORDS])
 
 
 def _ngrams(table: pd.DataFrame, settings: Settings) -> sparse.csr_array:

@@ -19,6 +19,7 @@ from dtscore.scoring.projection import Points
 from dtscore.scoring.rating_model import Estimates, RatingModel
 from dtscore.scoring.task import Task
 from dtscore.stats.intervals import Calibrator, Intervals
+from dtscore.stats.metrics import correlation_interval
 
 SHIPPED_TRAINING_SET = "ocsai-2023"
 FAMILIARITY = SIGNALS.index("highest_near_similarity")
@@ -90,6 +91,7 @@ class Scorer:
             f"With {about['held_out']} held out, r = {about['r_response']:.3f} per response"
             f"{person} and {about['r_within_prompts']:.3f} within a prompt. The RMSE is "
             f"{about['rmse']:.3f}, against {about['rmse_of_mean']:.3f} for always giving the mean."
+            + _caveat(about)
         )
 
     def assess(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -141,6 +143,22 @@ class Scorer:
             return calibrator.predict(estimates.scores, columns, tuple(self.model.scale))
 
         return Intervals(*np.where(estimates.known, by(self.known_prompts), by(self.new_prompts)))
+
+
+def _caveat(about: dict[str, Any]) -> str:
+    """What to know of an accuracy that comes from a reviewed file."""
+    if about.get("judged_on") == "audit":
+        low, high = correlation_interval(about["r_response"], about["judged"])
+        return (
+            f" These figures are for the audit's {about['judged']} responses, which alone are like "
+            f"those not yet rated; the 95% interval of r is {low:.2f} to {high:.2f}."
+        )
+    if about.get("judged_on") == "chosen rows":
+        return (
+            " Too little of the audit is rated, so these figures are for the rows chosen for "
+            "review, and may not hold for the others."
+        )
+    return ""
 
 
 def detectors(estimates: Estimates) -> np.ndarray:

@@ -9,13 +9,11 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.cluster import KMeans
 
-from dtscore.datasets import load_dataset, rater_columns
+from dtscore.datasets import rater_columns
 from dtscore.datasets.options import Reading, ReadOptions
 from dtscore.datasets.sources import Source
-from dtscore.errors import InputError
-from dtscore.features.encoder import MINILM, normalize
+from dtscore.features.encoder import MINILM, MULTILINGUAL, normalize
 from dtscore.features.prompts import prompt_key
-from dtscore.features.text import twin_key
 from dtscore.modeling.folds import held_out_by, held_out_groups
 from dtscore.scoring.batching import evenly_spaced
 from dtscore.scoring.kernel import Targets
@@ -23,47 +21,39 @@ from dtscore.scoring.non_answers import NonAnswerModel
 from dtscore.scoring.rating_model import Estimates, HeldOut, RatingModel
 from dtscore.scoring.scorer import (
     FAMILIARITY,
-    SHIPPED_TRAINING_SET,
     Scorer,
     detectors,
     encoder_check,
 )
 from dtscore.scoring.settings import Settings
-from dtscore.scoring.task import USES, Task
+from dtscore.scoring.task import USES, Task, task_named
+from dtscore.scoring.training_rows import IN_AUDIT, training_table
 from dtscore.stats.intervals import Calibrator
-from dtscore.stats.metrics import accuracy, within_prompt_r
+from dtscore.stats.metrics import accuracy, rmse, within_prompt_r
 
-FEWEST_RATED, MOST_RATED = 50, 200_000
+_FEWEST_IN_AUDIT = 20
 _UNFAMILIAR_SHARE = 0.05
 _CLUSTERINGS, _CATEGORIES, _CATEGORY_AXES = 8, 40, 64
 _FEWEST_PER_CATEGORY, _MOST_TO_CLUSTER = 4, 20_000
 
 
-def train(source: Source, *, encoder: str = MINILM, reading: Reading = None) -> Scorer:
-    """Fit a scorer to rated responses, on the scale of their ratings."""
-    return fit_scorer(training_table(source, reading), encoder, ReadOptions.of(reading).scale)
+def train(
+    source: Source, *, encoder: str | None = None, reading: Reading = None, task: str = "uses"
+) -> Scorer:
+    """Fit a scorer to rated responses, on the scale of their ratings.
+
+    `task` is the name of the task, or its question. The language is one of the reading options.
+    """
+    return fit_as_asked(training_table(source, reading), encoder, ReadOptions.of(reading), task)
 
 
-def training_table(source: Source, reading: Reading = None) -> pd.DataFrame:
-    """The rated responses, without the benchmark's test split."""
-    table = load_dataset(source, reading)
-    about = table.attrs["source"]
-    if about["name"] == SHIPPED_TRAINING_SET and "split" in table:
-        table = table[table["split"] != "test"].reset_index(drop=True)
-        about["notes"].append(f"Left out the test split, which leaves {len(table):,} responses.")
-    # Among a few responses, a held-out estimate gives away the rating that was held out.
-    if (distinct := len(set(map(twin_key, table["prompt"], table["response"])))) < FEWEST_RATED:
-        raise InputError(
-            f"{about['name']} has {distinct} distinct rated responses, and training needs at "
-            f"least {FEWEST_RATED}. With fewer, use `dtscore score` and rate its audit."
-        )
-    if len(table) > MOST_RATED:
-        raise InputError(
-            f"{about['name']} has {len(table):,} rated responses, and training takes at most "
-            f"{MOST_RATED:,}. Train on a sample of the participants."
-        )
-    table.attrs["source"] = about
-    return table
+def fit_as_asked(
+    table: pd.DataFrame, encoder: str | None, reading: ReadOptions, task: str
+) -> Scorer:
+    """`fit_scorer` with the encoder and settings that suit a user's task and language."""
+    language = reading.language or "en"
+    encoder = encoder or (MINILM if language == "en" else MULTILINGUAL)
+    return fit_scorer(table, encoder, reading.scale, task=task_named(task, language))
 
 
 def fit_scorer(
@@ -111,16 +101,23 @@ def fit_scorer(
 
 def _about(table: pd.DataFrame, held_out: HeldOut) -> dict[str, Any]:
     source, scores = table.attrs["source"], held_out.without_group.scores
-    prompts = table["prompt"].map(prompt_key)
+    rows = table.assign(rating=held_out.ratings, score=scores)
+    # The other rated rows of a reviewed file were chosen, so only its audit is like the rest.
+    by_audit = IN_AUDIT in rows and rows[IN_AUDIT].sum() >= _FEWEST_IN_AUDIT
+    if by_audit:
+        rows = rows[rows[IN_AUDIT]].drop(columns="participant", errors="ignore")
+    prompts = rows["prompt"].map(prompt_key)
     return {
         "trained_on": source["name"],
         "credit": source["credit"],
         "sample": source["sample"],
         "responses": len(table),
         "held_out": "participants" if held_out_by(table) == "participant" else "responses",
-        **accuracy(scores, table.assign(rating=held_out.ratings)),
-        "r_within_prompts": within_prompt_r(scores, held_out.ratings, prompts),
-        "rmse_of_mean": float(held_out.ratings.std()),
+        "judged_on": "audit" if by_audit else "chosen rows" if IN_AUDIT in rows else "all rows",
+        "judged": len(rows),
+        **accuracy(rows["score"], rows),
+        "r_within_prompts": within_prompt_r(rows["score"], rows["rating"], prompts),
+        "rmse_of_mean": rmse(held_out.ratings.mean(), rows["rating"]),
         "dtscore": version("dtscore"),
     }
 

@@ -1,5 +1,7 @@
 """How well predictions agree with ratings."""
 
+from statistics import NormalDist
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -15,6 +17,18 @@ def correlation(first: ArrayLike, second: ArrayLike) -> float:
     if len(a) < 3 or np.ptp(a) < 1e-12 or np.ptp(b) < 1e-12:
         return np.nan
     return float(np.corrcoef(a, b)[0, 1])
+
+
+def correlation_interval(r: float, n: int) -> tuple[float, float]:
+    """Fisher's 95% interval. For a partial r, take the number of controls from `n`.
+
+    >>> [round(end, 2) for end in correlation_interval(0.45, 50)]
+    [0.2, 0.65]
+    """
+    reach = NormalDist().inv_cdf(0.975) / np.sqrt(n - 3)
+    with np.errstate(divide="ignore"):  # a perfect correlation has no uncertainty
+        low, high = np.tanh(np.arctanh(r) + np.array([-reach, reach]))
+    return float(low), float(high)
 
 
 def within_prompt_r(predicted: ArrayLike, rated: ArrayLike, prompts: ArrayLike) -> float:

@@ -48,7 +48,8 @@ def test_reported_accuracy_does_not_profit_from_a_participant_s_own_rows():
     """Each person repeats one response with one random rating: only a leak could predict it."""
     table = load_dataset("sample-a").drop_duplicates("response")[["prompt", "response"]][:80]
     table = table.assign(participant=range(80), rating=np.random.default_rng(0).normal(3, 0.5, 80))
-    assert dtscore.train(pd.concat([table] * 3)).about["r_response"] < 0.3
+    thrice = load_dataset(pd.concat([table] * 3))
+    assert fit_scorer(thrice, settings=Settings(most_decoys=20)).about["r_response"] < 0.3
 
 
 def test_rows_beyond_one_kernel_are_shared_among_several():
@@ -91,6 +92,28 @@ def test_another_task_is_read_without_the_template_and_saved_with_the_model(tmp_
     assert assessed["originality"][0] == assessed["originality"][1]
     assert assessed["certain_non_answer"].tolist() == [False, False, True]
     assert points.broad.shape == (3, 34) and points.idea.shape == (3, 384)
+
+
+def test_intervals_hold_nine_in_ten_ratings_of_other_participants():
+    table, held = load_dataset("sample-a"), []
+    thirds = table["participant"].factorize()[0] % 3
+    for third in range(3):
+        scorer = fit_scorer(table[thirds == third], settings=Settings(most_decoys=20))
+        others = table[thirds != third]
+        low, high = scorer.assess(others)[["originality_low", "originality_high"]].T.to_numpy()
+        held.append(others["rating"].between(low, high).mean())
+    assert 0.87 <= np.mean(held) <= 0.95
+
+
+def test_a_task_of_one_s_own_may_have_long_prompts_that_differ_at_the_end(dtscore_main, here):
+    table = load_dataset("sample-a")[["prompt", "response", "rating"]][:100]
+    setting = "Imagine that " + "it is a very cold day and " * 5 + "you have only a "
+    table.assign(prompt=setting + pd.Series(["rope", "brick"] * 50)).to_csv("a.csv", index=False)
+    run = dtscore_main("train", "a.csv", "-o", "m.npz", "--task", "design problems")
+    assert run.returncode == 0, run.stderr
+    scorer = dtscore.load_scorer("m.npz")
+    assert scorer.task.sentence("cold", "a tent") == "cold: a tent"
+    assert [prompt.split()[-1] for prompt in scorer.model.prompts] == ["brick", "rope"]
 
 
 def test_too_few_ratings_and_an_unknown_encoder_are_refused(tmp_path):

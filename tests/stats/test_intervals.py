@@ -3,7 +3,7 @@ from dataclasses import asdict
 import numpy as np
 import pytest
 
-from dtscore.stats.intervals import ExpectedError, conformal_factor, conformal_interval
+from dtscore.stats.intervals import Calibrator, ExpectedError, conformal_factor, conformal_interval
 
 
 def noisy(rows, seed):
@@ -49,3 +49,14 @@ def test_too_few_errors_give_the_whole_scale():
 def test_a_model_that_made_no_error_still_gives_a_positive_width():
     detectors = noisy(30, 1)[0]
     assert (ExpectedError.fit(detectors, np.zeros(30)).predict(detectors) > 0).all()
+
+
+def test_intervals_from_sixty_rows_hold_nine_in_ten_new_ratings():
+    """Calibrated on the rows that fitted the error model, they would hold too few."""
+    generator, held = np.random.default_rng(0), []
+    for _ in range(30):
+        detectors, errors = generator.random((560, 13)), generator.normal(size=560)
+        calibrator = Calibrator.fit(detectors[:60], errors[:60], np.arange(60) // 4)
+        _, low, high = calibrator.predict(np.zeros(500), detectors[60:], (-9, 9))
+        held.append(np.mean((low <= errors[60:]) & (errors[60:] <= high)))
+    assert np.mean(held) == pytest.approx(0.9, abs=0.03)
