@@ -1,10 +1,9 @@
 """What participants were asked, and in which language: data that is saved with a model."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from dtscore.errors import InputError, option
 from dtscore.features.prompts import prompt_key
 
 
@@ -83,22 +82,3 @@ USES = Task(
     giving_up=_GIVING_UP,
     remarks=tuple(each.strip() for each in _REMARKS.strip().replace("\n", "|").split("|")),
 )
-
-
-def task_named(name: str, language: str = "en") -> Task:
-    """The task with this name or question. A question may show where the prompt stands in it.
-
-    >>> task_named("metaphors").sentence("boredom", "a grey lake")
-    'boredom: a grey lake'
-    >>> task_named("What is {prompt} like?").sentence("boredom", "a grey lake")
-    'What is boredom like? a grey lake'
-    """
-    name = " ".join(name.split())
-    if not name:
-        raise InputError(f"The task is empty. Name it, as in {option('task', 'metaphors')}.")
-    if name.lower() == USES.name:
-        return USES if language == USES.language else Task(USES.name, language)
-    task = Task(name, language)
-    if language == USES.language:
-        task = replace(task, giving_up=_GIVING_UP, remarks=USES.remarks)
-    return replace(task, template=f"{name} {{response}}") if "{prompt}" in name else task

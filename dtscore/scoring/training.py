@@ -12,11 +12,12 @@ from sklearn.cluster import KMeans
 from dtscore.datasets import rater_columns
 from dtscore.datasets.options import Reading, ReadOptions
 from dtscore.datasets.sources import Source
-from dtscore.features.encoder import MINILM, MULTILINGUAL, normalize
+from dtscore.features.encoder import MINILM, normalize
 from dtscore.features.prompts import prompt_key
 from dtscore.modeling.folds import held_out_by, held_out_groups
 from dtscore.scoring.batching import evenly_spaced
 from dtscore.scoring.kernel import Targets
+from dtscore.scoring.known_tasks import default_encoder, find_task
 from dtscore.scoring.non_answers import NonAnswerModel
 from dtscore.scoring.rating_model import Estimates, HeldOut, RatingModel
 from dtscore.scoring.scorer import (
@@ -26,7 +27,7 @@ from dtscore.scoring.scorer import (
     encoder_check,
 )
 from dtscore.scoring.settings import Settings
-from dtscore.scoring.task import USES, Task, task_named
+from dtscore.scoring.task import USES, Task
 from dtscore.scoring.training_rows import IN_AUDIT, training_table
 from dtscore.stats.intervals import Calibrator
 from dtscore.stats.metrics import accuracy, rmse, within_prompt_r
@@ -51,9 +52,8 @@ def fit_as_asked(
     table: pd.DataFrame, encoder: str | None, reading: ReadOptions, task: str
 ) -> Scorer:
     """`fit_scorer` with the encoder and settings that suit a user's task and language."""
-    language = reading.language or "en"
-    encoder = encoder or (MINILM if language == "en" else MULTILINGUAL)
-    return fit_scorer(table, encoder, reading.scale, task=task_named(task, language))
+    encoder = encoder or default_encoder(reading.language)
+    return fit_scorer(table, encoder, reading.scale, task=find_task(task, reading.language))
 
 
 def fit_scorer(
