@@ -1,10 +1,117 @@
+"""The ONNX back ends against sentence-transformers, and what damaged files lead to.
+
+The tests that need sentence-transformers run where it is installed. `encoder_reference.json` holds
+a few of its numbers for everywhere else; running this file as a script writes it again.
+"""
+
+import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 
+import huggingface_hub
+import numpy as np
+import pytest
 from huggingface_hub.constants import HF_HUB_CACHE
 
-from dtscore.features.encoder import embed
+from dtscore.errors import InputError
+from dtscore.features.encoder import MINILM, MPNET, MULTILINGUAL, embed, load_encoder
+from dtscore.features.encoder.hub import PinnedFiles
+from dtscore.features.encoder.onnx_backends import PublishedExport
+from dtscore.features.encoder.torch_backend import SentenceTransformerModel
+
+REFERENCE = Path(__file__).with_name("encoder_reference.json")
+ORIGINALS = {
+    MINILM: "sentence-transformers/all-MiniLM-L6-v2",
+    MPNET: MPNET,
+    MULTILINGUAL: MULTILINGUAL,
+}
+# The last is longer than any encoder reads, and than MPNet's farthest distance between tokens.
+TEXTS = ["a doorstop", "Türstopper, 门挡, מעצור", "a door stop", "stack them into a wall, " * 80]
+
+
+def summary(encoder):
+    """Per text, a few numbers of the sentence and of the second token at each layer handed out."""
+    found = {}
+    for batch in encoder.encode(TEXTS):
+        vectors = [batch.sentences, *(layer[:, 1] for layer in (*batch.layers, batch.tokens))]
+        found |= zip(batch.rows, np.hstack([each[:, :3] for each in vectors]), strict=True)
+    return np.array([found[row] for row in range(len(TEXTS))], dtype=float)
+
+
+@pytest.mark.parametrize("name", ORIGINALS)
+def test_onnx_gives_the_stored_numbers_of_sentence_transformers(name):
+    expected = json.loads(REFERENCE.read_text(encoding="utf-8"))[name]
+    np.testing.assert_allclose(summary(load_encoder(name)), expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ORIGINALS)
+def test_both_back_ends_give_the_vectors_of_sentence_transformers(name):
+    library = pytest.importorskip("sentence_transformers")
+    original = library.SentenceTransformer(ORIGINALS[name], device="cpu")
+    expected = original.encode(TEXTS, normalize_embeddings=True)
+    on_torch, on_onnx = SentenceTransformerModel(ORIGINALS[name]), load_encoder(name)
+    for encoder in (on_torch, on_onnx):
+        np.testing.assert_allclose(encoder.embed(TEXTS), expected, atol=1e-5)
+    assert on_torch.token_ids(TEXTS[1]) == on_onnx.token_ids(TEXTS[1])
+    assert on_torch.is_cached()
+
+
+def test_an_interrupted_download_of_another_model_is_completed(tmp_path):
+    pytest.importorskip("sentence_transformers")
+    huggingface_hub.hf_hub_download(ORIGINALS[MINILM], "config.json", cache_dir=tmp_path)
+    code = f"from dtscore.features.encoder import embed; embed(['a pot'], '{ORIGINALS[MINILM]}')"
+    environment = os.environ | {"HF_HUB_CACHE": str(tmp_path)}
+    subprocess.run([sys.executable, "-c", code], env=environment, check=True)
+
+
+def test_no_texts_give_no_rows_of_the_encoders_width():
+    assert embed([]).shape == (0, 384)
+
+
+@pytest.fixture
+def stored_file(tmp_path, monkeypatch):
+    """The tokenizer of a made-up encoder in a cache of its own, and the encoder."""
+    revision = "a" * 40
+    path = tmp_path / "models--lab--tiny" / "snapshots" / revision / "tokenizer.json"
+    path.parent.mkdir(parents=True)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    return path, PublishedExport(PinnedFiles("lab/tiny", revision, {path.name: 5}), most_tokens=8)
+
+
+def test_a_file_cut_short_is_downloaded_again(stored_file, monkeypatch):
+    path, encoder = stored_file
+    path.write_text("wh")
+    assert not encoder.is_cached()
+
+    def download(*_, force_download, **__):
+        if force_download:  # otherwise the hub's client trusts what it has
+            path.write_text("whole")
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    with encoder.files.reading(path.name) as found:
+        assert found.read_text() == "whole"
+
+
+def test_a_file_cut_short_is_named_where_there_is_no_network(stored_file, monkeypatch):
+    path, encoder = stored_file
+    path.write_text("wh")
+
+    def download(*_, **__):
+        raise ConnectionError
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    with pytest.raises(InputError, match=r"its tokenizer\.json is incomplete"):
+        encoder.token_ids("a pot")
+
+
+def test_a_damaged_file_is_named(stored_file):
+    path, encoder = stored_file
+    path.write_text("<html")
+    with pytest.raises(InputError, match="is damaged") as failure:
+        encoder.token_ids("a pot")
+    assert str(path) in str(failure.value)
 
 
 def test_the_encoder_keeps_no_telemetry(tmp_path):
@@ -17,3 +124,11 @@ def test_the_encoder_keeps_no_telemetry(tmp_path):
     code = "from dtscore.features.encoder import embed; embed(['a doorstop'])"
     subprocess.run([sys.executable, "-c", code], env=plain | home, check=True)
     assert not list(tmp_path.rglob("*onnxruntime*"))
+
+
+if __name__ == "__main__":
+    numbers = {
+        name: summary(SentenceTransformerModel(original)).round(5).tolist()
+        for name, original in ORIGINALS.items()
+    }
+    REFERENCE.write_text(json.dumps(numbers) + "\n", encoding="utf-8")
