@@ -56,7 +56,7 @@ MOVED: dict[str, list[str]] = {
     "reporting.figures.data": ["studies.buczak.data_figures"],
     "reporting.figures.importance": ["studies.buczak.importance_figures"],
     "reporting.figures.review": ["studies.first_release.ha_nehm", "studies.ha_nehm.review_figures"],
-    "reporting.figures.scores": ["studies.scorer.score_figures"],
+    "reporting.figures.scores": ["studies.first_release.scores"],
     "reporting.figures.style": ["reporting.style"],
     "reporting.figures.validity": [
         "studies.first_release.validity",
@@ -70,7 +70,11 @@ MOVED: dict[str, list[str]] = {
     ],
     "reporting.findings.data": ["studies.buczak.data_findings"],
     "reporting.findings.ratings": ["studies.ha_nehm.rating_findings"],
-    "reporting.findings.scores": ["studies.scorer.score_findings"],
+    "reporting.findings.scores": [
+        "studies.first_release.scores",
+        "studies.scorer.score_findings",
+        "studies.scorer.score_methods",
+    ],
     "reporting.findings.validity": [
         "studies.first_release.validity",
         "studies.scorer.validity_findings",

@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 
@@ -72,6 +73,18 @@ def dtscore_main(monkeypatch, capsys):
         return subprocess.CompletedProcess(arguments, end.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    path = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
+    if not path and not os.environ.get("CI"):
+        pytest.skip("needs chromium or google-chrome on the PATH")
+    flags = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=flags)
 
 
 @pytest.fixture(scope="session")

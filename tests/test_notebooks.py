@@ -3,13 +3,11 @@
 import json
 import os
 import re
-import shutil
 
 import nbformat
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
-from playwright.sync_api import sync_playwright
 
 from dtscore.datasets import load_dataset
 from dtscore.paths import bundled
@@ -17,13 +15,19 @@ from dtscore.reporting.parameters import declared_parameters
 from dtscore.reporting.planning import load_plan
 from dtscore.reporting.study import load_study
 
-NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
+START, *NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
 STUDIES = sorted(bundled("notebooks").glob("studies/**/*.yaml"))
 HOSTILE = [
     "<script>document.title = 'ran'</script> a door stop",
     "<img src=https://example.invalid/x.png onerror=alert(1)>",
     "</table><h1>**a** $x^2$ {{ 7 * 7 }} &amp;",
 ]
+A4_BETWEEN_MARGINS, PHONE = 680, 390  # CSS pixels
+# The captions of whatever passes the page's edge or is cut off inside its own box.
+TOO_WIDE = """() => [...document.querySelectorAll("table, figure, td, th, img, p, li")]
+    .filter(each => each.getBoundingClientRect().right > innerWidth + 0.5
+        || each.scrollWidth > each.clientWidth + 1)
+    .map(each => (each.closest("figure") || each).innerText.slice(0, 60))"""
 each_notebook = pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 
 
@@ -35,6 +39,11 @@ def demo(tmp_path_factory, dtscore_process):
     assert result.returncode == 0, result.stderr
     assert [path.name for path in folder.iterdir()] == ["reports"]
     return folder / "reports" / "demo"
+
+
+@pytest.fixture
+def tab(browser):
+    return browser.new_page(offline=True)
 
 
 def page(path):
@@ -54,6 +63,13 @@ def test_a_notebook_has_parameters_that_accept_their_defaults(path):
     assert parameters
     for parameter in parameters.values():
         assert parameter.checked(parameter.default) == parameter.default
+
+
+def test_the_start_page_leads_to_every_notebook_and_names_real_parameters():
+    (cell,) = nbformat.read(START, as_version=4).cells
+    assert set(re.findall(r"\]\((.+?)\)", cell.source)) == {path.name for path in NOTEBOOKS}
+    edited = set(re.findall(r"`(\w+) = ", cell.source))
+    assert all(edited & set(declared_parameters(path)) for path in NOTEBOOKS)
 
 
 @pytest.mark.parametrize("path", STUDIES, ids=lambda path: path.stem)
@@ -80,6 +96,61 @@ def test_the_demo_renders_a_notebook_cleanly(demo, path):
     assert all(figure.figcaption.get_text() for figure in report.select("figure"))
 
 
+@pytest.mark.parametrize("name", ["06_lcp_concepts", "07_lcp_ratings", "11_validity"])
+def test_a_worked_case_gives_the_stored_run_s_figures(demo, name):
+    cells = nbformat.read(demo / "notebooks" / f"{name}.ipynb", as_version=4).cells
+    (case,) = [cell for cell in cells if '"by hand"' in cell.source]
+    markup = case.outputs[-1].data["text/html"]
+    _, by_hand, stored = [row.select("td") for row in BeautifulSoup(markup, "html.parser")("tr")]
+    assert [float(cell.text) for cell in by_hand] == pytest.approx(
+        [float(cell.text) for cell in stored], abs=1e-4
+    )
+    assert "by hand" not in page(demo / f"{name}.html").get_text()
+
+
+@each_notebook
+def test_a_report_stands_alone(demo, path):
+    report = page(demo / f"{path.stem}.html")
+    assert report.select_one(".about").get_text()
+    assert report.select_one(".back a")["href"] == "index.html"
+    for name in report.select("code, .reference"):
+        name.decompose()
+    text = report.body.get_text(" ")
+    assert not re.findall(r"(?i)this notebook|\b0 of the 0\b|\bn_[a-z]+\b", text)
+    assert not [heading.text for heading in report.select("th") if "_" in heading.text]
+
+
+def test_an_instructor_s_report_opens_with_the_class(demo):
+    report = page(demo / "06_lcp_concepts.html")
+    assert report.select_one(".finding").get_text().startswith("Of the class's 30 answers")
+    assert [link.get_text() for link in report.nav.select("a")][:3] == [
+        "Who showed which concept",
+        "Answers to read",
+        "How far to trust the scores",
+    ]
+
+
+def test_the_index_describes_every_table(demo):
+    entries = [item.get_text() for item in page(demo / "index.html").select(".tables li")]
+    assert len(entries) == len(list(demo.glob("tables/*.csv")))
+    assert [each for each in entries if not re.search(r"csv: \w.+ [\d,]+ rows?\.$", each)] == []
+
+
+@pytest.mark.parametrize(("media", "width"), [("print", A4_BETWEEN_MARGINS), ("screen", PHONE)])
+def test_nothing_is_wider_than_a_printed_page_or_a_phone(demo, tab, media, width):
+    tab.emulate_media(media=media)
+    tab.set_viewport_size({"width": width, "height": 900})
+    cut = {}
+    for report in demo.glob("*.html"):
+        tab.goto(report.as_uri())
+        cut[report.name] = set(tab.evaluate(TOO_WIDE))
+    assert len(cut) > len(NOTEBOOKS)
+    assert {name: captions for name, captions in cut.items() if captions} == {}
+
+    tab.evaluate("document.body.innerHTML = '<table style=\"width: 700px\"><td>wide</table>'")
+    assert "wide" in tab.evaluate(TOO_WIDE)
+
+
 def test_the_demo_s_index_leads_to_its_files(demo):
     links = {link["href"] for link in page(demo / "index.html").select("a")}
     assert {"tables/study1.csv", *(f"{path.stem}.html" for path in NOTEBOOKS)} <= links
@@ -90,28 +161,25 @@ def test_the_demo_s_index_leads_to_its_files(demo):
     assert rmse["forest"] < rmse["constant"]
 
 
-def test_reports_open_offline_and_show_hostile_text_as_text(demo, here, dtscore_main):
-    browser_path = next(filter(None, map(shutil.which, ["chromium", "google-chrome"])), None)
-    if not browser_path and not os.environ.get("CI"):
-        pytest.skip("needs chromium or google-chrome on the PATH")
+@pytest.fixture
+def hostile_report(here, dtscore_main):
     table = load_dataset("sample-a")[["participant", "prompt", "response"]].head(3)
     table.assign(response=HOSTILE).to_csv("hostile.csv", index=False)
     options = ["-o", "out.csv", "--report", "hostile.html", "--review-share", 1, "--audit", 0]
     result = dtscore_main("score", "hostile.csv", *options)
     assert result.returncode == 0, result.stderr
-    reports, requests, faults = [*demo.glob("*.html"), here / "hostile.html"], [], []
-    with sync_playwright() as playwright:
-        flags = ["--disable-quic", "--disable-background-networking", "--disable-component-update"]
-        tab = playwright.chromium.launch(executable_path=browser_path, args=flags).new_page(
-            offline=True
-        )
-        tab.on("request", lambda request: requests.append(request.url))
-        tab.on("console", lambda message: faults.append(message.text))
-        tab.on("pageerror", faults.append)
-        for report in reports:
-            tab.goto(report.as_uri())
-            assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
-        shown = tab.locator("td").all_inner_texts()
+    return here / "hostile.html"
+
+
+def test_reports_open_offline_and_show_hostile_text_as_text(demo, hostile_report, tab):
+    reports, requests, faults = [*demo.glob("*.html"), hostile_report], [], []
+    tab.on("request", lambda request: requests.append(request.url))
+    tab.on("console", lambda message: faults.append(message.text))
+    tab.on("pageerror", faults.append)
+    for report in reports:
+        tab.goto(report.as_uri())
+        assert tab.evaluate("[...document.images].every(image => image.naturalWidth > 0)")
+    shown = tab.locator("td").all_inner_texts()
     assert requests == [report.as_uri() for report in reports]
     assert faults == []
     assert set(HOSTILE) <= set(shown)

@@ -63,9 +63,9 @@ def test_the_wheel_works_from_any_folder_and_runs_the_user_s_edits(here, monkeyp
     run(dtscore, "init", "mine")
     copies = sorted(here.glob("mine/notebooks/*"))
     assert [path.name for path in copies] == sorted(p.name for p in ROOT.glob("notebooks/*.ipynb"))
-    notebook = nbformat.read(copies[0], as_version=4)
+    notebook = nbformat.read(copies[1], as_version=4)
     notebook.cells.append(nbformat.v4.new_code_cell("import dtscore\nprint(dtscore.__path__[0])"))
-    nbformat.write(notebook, copies[0])
+    nbformat.write(notebook, copies[1])
     run(dtscore, "run", "mine/study.yaml", "--only", "01", "--out", "out")
     assert str(installed) in (here / "out" / "01_data.html").read_text(encoding="utf-8")
     assert json.loads((here / "out" / "manifest.json").read_bytes())["files"]

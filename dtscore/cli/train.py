@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from dtscore.cli.people_options import Criterion, PersonVariables, Subgroups, people_parameters
 from dtscore.cli.reading import print_reading, with_reading_options
 from dtscore.datasets import ReadOptions, check_output
 
@@ -21,22 +22,31 @@ def train(
         typer.Option(help="A sentence-transformers model or folder; needs the extra `encoders`."),
     ] = None,
     task: Annotated[
-        str, typer.Option(help="The task's name or question, unless it is alternate uses.")
-    ] = "uses",
+        str | None, typer.Option(help="The task's name or question, unless it is alternate uses.")
+    ] = None,
+    start_from: Annotated[
+        str | None,
+        typer.Option(help="Teach this model your ratings: aut-english, say, or a model file."),
+    ] = None,
     report: Annotated[
         Path | None, typer.Option(help="Also write a report on validity: OUT.html.")
     ] = None,
+    person_variables: PersonVariables = None,
+    criterion: Criterion = None,
+    subgroups: Subgroups = None,
 ) -> None:
     """Fit the scorer to your own ratings, on their scale."""
     from dtscore.scoring.training import fit_as_asked
     from dtscore.scoring.training_rows import training_table
 
-    check_output(out, files, (".npz",))
+    inputs = [*files, *map(str, filter(None, [start_from, person_variables]))]
+    check_output(out, inputs, (".npz",))
     if report:
-        check_output(report, files, (".html",))
+        check_output(report, inputs, (".html",))
     table = training_table(files, reading)
     print_reading(table.attrs["source"])
-    scorer = fit_as_asked(table, encoder, reading, task)
+    related = people_parameters(table, reading, report, person_variables, criterion, subgroups)
+    scorer = fit_as_asked(table, encoder, reading, task, start_from)
     scorer.save(out)
     typer.echo(f"{scorer.accuracy}\nWrote {out} (model {scorer.version}).")
     if report:
@@ -47,8 +57,7 @@ def train(
             "reading": reading.model_dump(mode="json", exclude_defaults=True),
             "encoder": scorer.model.encoder,
             "model": str(out),
-            "criterion": [],
-            "subgroups": [],
+            "start_from": start_from or "",
         }
-        render_report("11_validity", parameters, report)
+        render_report("11_validity", parameters | related, report)
         typer.echo(f"Wrote {report}.")

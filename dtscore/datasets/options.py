@@ -56,6 +56,10 @@ class ReadOptions(BaseModel):
         """How to decode a text file that is not Unicode."""
         return self.encoding or CODE_PAGES[self.language or "en"]
 
+    def in_language(self, language: str | None) -> Self:
+        """The same options, with this language if one is given."""
+        return self.of(self.model_dump() | {"language": language}) if language else self
+
     @classmethod
     def of(cls, reading: "Mapping[str, Any] | Self | None") -> Self:
         """Options from a dictionary, or an InputError that names the one at fault."""

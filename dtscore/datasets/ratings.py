@@ -40,7 +40,7 @@ def read_ratings(
 ) -> tuple[pd.DataFrame, np.ndarray]:
     """The ratings as numbers, NaN where there is none to use, and which rows are non-answers."""
     invalid = np.column_stack([_is_non_answer(cells[name], options) for name in cells])
-    missing = np.column_stack([_is_one_of(cells[name], options.missing) for name in cells])
+    missing = np.column_stack([is_one_of(cells[name], options.missing) for name in cells])
     expected = ~(invalid | missing | cells.apply(is_gap).to_numpy(bool))
     numbers = np.where(expected, cells.apply(to_numbers), np.nan)
 
@@ -100,10 +100,10 @@ def plausible_range(ratings: np.ndarray) -> tuple[float, float]:
 
 def _is_non_answer(cells: pd.Series, options: ReadOptions) -> pd.Series:
     own_mark = [NON_ANSWER_MARK] if names.is_human_rating(str(cells.name)) else []
-    return _is_one_of(cells, [*options.invalid, *own_mark])
+    return is_one_of(cells, [*options.invalid, *own_mark])
 
 
-def _is_one_of(cells: pd.Series, codes: Sequence[str]) -> pd.Series:
+def is_one_of(cells: pd.Series, codes: Sequence[str]) -> pd.Series:
     """Codes match as numbers, so that -999 is also -999.0, or else as text."""
     numbers = to_numbers(pd.Series(codes, dtype=object)).dropna()
     texts = {code.casefold() for code in codes}

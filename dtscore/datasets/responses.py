@@ -10,7 +10,6 @@ from dtscore.datasets import names, scored
 from dtscore.datasets.account import Account, counted, listed
 from dtscore.datasets.catalogue import catalogue_name
 from dtscore.datasets.columns import named_column
-from dtscore.datasets.earlier import as_typed, read_earlier, with_our_columns
 from dtscore.datasets.options import Reading, ReadOptions
 from dtscore.datasets.ratings import find_raters, read_ratings
 from dtscore.datasets.sources import Source, open_source
@@ -27,7 +26,7 @@ class Responses:
 
     `rows` is their table as text, one row per response. `tidy` has `participant` (if any),
     `prompt`, `response`, `invalid` and, where there are raters, `rating` and `rater1..k`.
-    `earlier` has `human_rating` and the columns of an earlier scoring run, if the file has them.
+    `earlier` has any raters' `human_rating` columns and those of an earlier scoring run, as text.
     """
 
     rows: pd.DataFrame
@@ -36,7 +35,6 @@ class Responses:
     source: dict[str, Any]
     paths: list[Path]
     used: list[str]  # the columns of `rows` that went into `tidy`
-    typed: pd.DataFrame  # `human_rating`, `human_rating_NAME` and `final_score`, as text
 
     def understood(self) -> list[str]:
         """A few lines to check before any long work: who answered, to what, and an example."""
@@ -54,9 +52,17 @@ class Responses:
             lines.append(f"  and {more}, with {rest.min():,} to {rest.max():,} responses each")
         return lines
 
+    def beside_own_columns(self) -> pd.DataFrame:
+        """`tidy` with the user's columns that did not go into it."""
+        unused = [name for name in self.rows if name not in (*self.used, *self.tidy)]
+        return self.tidy.join(self.rows[unused])
+
     def with_columns(self, ours: pd.DataFrame) -> pd.DataFrame:
         """The user's table and our columns; ours is `dtscore_<name>` where a name is taken."""
-        return with_our_columns(self.rows, self.typed, ours)
+        table = self.rows.copy()
+        for name, column in ours.items():
+            table[names.free_name(name, table)] = column
+        return table
 
 
 def read_responses(sources: Source, reading: Reading = None) -> Responses:
@@ -101,16 +107,14 @@ def read(source: Source, reading: Reading, *, rated: bool) -> Responses:
     if len(raters) == 1:
         _warn_of_row_per_rating(rows, roles, account)
 
-    earlier = read_earlier(rows, ours, options, account)
-    tidy["invalid"] |= earlier.pop("invalid")
     rows = rows.astype(str).reset_index(drop=True)
-    typed = as_typed(rows, ours)
+    earlier = rows[list(ours.values())].set_axis(list(ours), axis="columns")
     rows = rows.drop(columns=list(ours.values()))
     tidy.loc[tidy["prompt"] == "", "response"] = ""  # a use of nothing cannot be scored
     about = opened.about
     about["warnings"] = list(dict.fromkeys(about["warnings"]))
     tidy.attrs["source"] = about
-    return Responses(rows, tidy, earlier, about, opened.paths, [*roles.values(), *raters], typed)
+    return Responses(rows, tidy, earlier, about, opened.paths, [*roles.values(), *raters])
 
 
 def _raters(label: str, rows: pd.DataFrame, taken: list[str], options: ReadOptions) -> list[str]:

@@ -9,6 +9,14 @@ from numpy.random import Generator
 
 T = TypeVar("T")
 _LONG_WORD = regex.compile(r"\p{L}{4,}")
+# Uncommon in answers, yet whole words to GloVe and MiniLM, so they are not mere unknown strings.
+# They are for testing, and no model is trained on them.
+RARE_WORDS = [
+    "affirmative", "allegiance", "archipelago", "brigadier", "bureaucracy", "conglomerate",
+    "dialect", "endowment", "espionage", "gastropod", "gubernatorial", "inception", "injunction",
+    "laureate", "liaison", "libretto", "patriarch", "perennial", "ratification", "secretariat",
+    "sporadic", "theological", "theorem", "tributary",
+]  # fmt: skip
 
 
 def pick(options: Sequence[T], random: Generator) -> T:

@@ -44,8 +44,9 @@ def find_task(task: str | None = None, language: str | None = None) -> Task:
         remarks = USES.remarks if name == "uses" else _remarks_on_any_task()
         return replace(found, giving_up=USES.giving_up, remarks=remarks)
     known = _fields(_listed("languages.toml").get(code, {}))
-    if name != "uses":
-        known.pop("prompt_names", None)
+    if name == "uses":
+        listed = _listed("prompt_names.toml")
+        known["prompt_names"] = _other_names(listed["en"]) | _other_names(listed.get(code, {}))
     return replace(found, language=code, **known)
 
 
@@ -90,8 +91,9 @@ def _fields(entry: dict[str, Any]) -> dict[str, Any]:
     if "giving_up" in entry:
         fields["giving_up"] = tuple(entry["giving_up"])
     if "prompt_names" in entry:
-        spellings = entry["prompt_names"].items()
-        fields["prompt_names"] = {
-            other: prompt for prompt, others in spellings for other in others.split(", ")
-        }
+        fields["prompt_names"] = _other_names(entry["prompt_names"])
     return fields
+
+
+def _other_names(by_prompt: dict[str, str]) -> dict[str, str]:
+    return {other: prompt for prompt, others in by_prompt.items() for other in others.split(", ")}

@@ -15,11 +15,15 @@ from dtscore.scoring.archive import checksum, not_a_model, read_arrays, write_ar
 from dtscore.scoring.correction import Correction
 from dtscore.scoring.format_1 import upgraded
 from dtscore.scoring.kernel import KernelModel
+from dtscore.scoring.lab_fit import LabFit, Traits, Variances
+from dtscore.scoring.lesson import Lesson
 from dtscore.scoring.network import Network
 from dtscore.scoring.non_answers import NonAnswerModel
+from dtscore.scoring.padding import PaddingModel
 from dtscore.scoring.projection import Points, Projection
 from dtscore.scoring.rating_model import RatingModel
 from dtscore.scoring.settings import Settings
+from dtscore.scoring.spelling import Speller
 from dtscore.scoring.task import Task
 from dtscore.stats.intervals import Calibrator, ExpectedError
 
@@ -37,6 +41,8 @@ _CORRECTION = ("centre", "spread", "limits", "coefficients")
 _EXPECTED_ERROR = ("knots", "heights")
 _NETWORK = ("hidden_weights", "hidden_biases", "weights", "bias")
 _NON_ANSWERS = ("centre", "spread")
+_SPELLER = ("hashes", "commonness", "trigram_odds")
+_TRAITS = ("trends", "prompts", "kinds", "ideas", "kind_step")
 
 
 def write_model(scorer: "Scorer", path: str | Path) -> None:
@@ -79,6 +85,10 @@ def _arrays(scorer: "Scorer") -> Arrays:
         "non_answer_threshold": scorer.non_answers.threshold,
         "scripts": scorer.non_answers.scripts,
         "usual_familiarity": scorer.usual_familiarity,
+        "lessons": [
+            {"scale": each.scale, "factor": each.factor, "variances": each.fit.variances._asdict()}
+            for each in scorer.lessons
+        ],
     }
     arrays["header"] = np.asarray(json.dumps(header))
     arrays["categories"] = scorer.categories
@@ -93,7 +103,15 @@ def _arrays(scorer: "Scorer") -> Arrays:
     store("new_prompts.expected", scorer.new_prompts.expected, _EXPECTED_ERROR)
     store("non_answers", scorer.non_answers, _NON_ANSWERS)
     store("non_answers", scorer.non_answers.network, _NETWORK)
-    return arrays | {f"extras.{name}": array for name, array in scorer.extras.items()}
+    if model.speller:
+        store("speller", model.speller, _SPELLER)
+    if scorer.padding:
+        store("padding", scorer.padding.network, _NETWORK)
+        arrays["padding.line"] = scorer.padding.line
+    for number, lesson in enumerate(scorer.lessons):
+        store(f"lessons.{number}.rated", lesson.fit.rated, _TRAITS)
+        arrays[f"lessons.{number}.weights"] = lesson.fit.weights
+    return arrays
 
 
 def _parts(arrays: Arrays) -> dict[str, Any]:
@@ -113,6 +131,11 @@ def _parts(arrays: Arrays) -> dict[str, Any]:
         expected = ExpectedError(*stored(f"{name}.expected", _EXPECTED_ERROR))
         return Calibrator(expected, header[f"{name}_factor"])
 
+    def lesson(number: int, about: dict[str, Any]) -> Lesson:
+        rated = Traits(*stored(f"lessons.{number}.rated", _TRAITS))
+        fit = LabFit(rated, arrays[f"lessons.{number}.weights"], Variances(**about["variances"]))
+        return Lesson(fit, tuple(about["scale"]), about["factor"])
+
     model = RatingModel(
         encoder=header["encoder"],
         task=Task(**_with_tuples(header["task"])),
@@ -125,6 +148,7 @@ def _parts(arrays: Arrays) -> dict[str, Any]:
         character_idf=arrays["character_idf"],
         kernels=[kernel(number) for number in range(header["kernels"])],
         correction=Correction(*stored("correction", _CORRECTION)),
+        speller=Speller(*stored("speller", _SPELLER)) if "speller.hashes" in arrays else None,
     )
     centre, spread = stored("non_answers", _NON_ANSWERS)
     non_answers = NonAnswerModel(
@@ -134,6 +158,9 @@ def _parts(arrays: Arrays) -> dict[str, Any]:
         threshold=header["non_answer_threshold"],
         scripts=header["scripts"],
     )
+    padding = None
+    if "padding.line" in arrays:
+        padding = PaddingModel(Network(*stored("padding", _NETWORK)), arrays["padding.line"])
     return {
         "about": header["about"],
         "model": model,
@@ -143,11 +170,8 @@ def _parts(arrays: Arrays) -> dict[str, Any]:
         "categories": arrays["categories"],
         "usual_familiarity": header["usual_familiarity"],
         "encoder_check": arrays["encoder_check"],
-        "extras": {
-            name.removeprefix("extras."): array
-            for name, array in arrays.items()
-            if name.startswith("extras.")
-        },
+        "padding": padding,
+        "lessons": tuple(lesson(*each) for each in enumerate(header.get("lessons", []))),
     }
 
 

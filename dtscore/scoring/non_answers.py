@@ -1,6 +1,5 @@
 """Telling answers from non-answers: gibberish, "idk", word salad, the prompt repeated."""
 
-import warnings
 from collections import Counter
 from dataclasses import dataclass
 from typing import Self
@@ -20,8 +19,8 @@ from dtscore.scoring.task import Task
 
 _RUN_OF_KEYS = regex.compile("asdf|sdfg|qwert|zxcv|hjkl")
 _ODD = "reads like gibberish, word salad or a remark"
-_FOLDS, _HIDDEN_UNITS = 4, 48
 _FALSE_ALARMS = 0.0025  # the share of rated responses that may be taken for non-answers
+_DOUBT_BEGINS = 0.25  # as a share of the threshold
 _MOST_ANSWERS = 20_000
 _USUAL_SCRIPT_SHARE = 0.01  # a script is the task's own if this share of the responses use it
 
@@ -64,11 +63,7 @@ class NonAnswerModel:
 
     @classmethod
     def fit(cls, model: RatingModel, table: pd.DataFrame, wording: np.ndarray) -> Self:
-        """One network per fold: their held-out odds set the threshold, and their mean is kept."""
-        from sklearn.exceptions import ConvergenceWarning
-        from sklearn.model_selection import StratifiedKFold
-        from sklearn.neural_network import MLPClassifier
-
+        """The held-out odds of the training responses set the threshold."""
         count = min(len(table), model.settings.most_decoys)
         prompts = table["prompt"].sample(count, random_state=0).tolist()
         decoys = make_decoys(prompts, table["response"].tolist(), model.encoder, model.task)
@@ -77,28 +72,15 @@ class NonAnswerModel:
         centre, spread = real.mean(axis=0), np.sqrt(real.var(axis=0).sum(axis=1) + 1e-6)[:, None]
         columns = _standardised(np.vstack([real, fake]), centre, spread)
         is_fake = np.arange(len(columns)) >= len(real)
-        networks, suspicion = [], np.empty(len(columns))
-        folds = StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(columns, is_fake)
-        for seed, (kept, left_out) in enumerate(folds):
-            network = MLPClassifier(
-                (_HIDDEN_UNITS,),
-                alpha=0.01,
-                batch_size=min(200, len(columns) // 10),
-                learning_rate_init=0.003,
-                max_iter=15,
-                random_state=seed,
-            )
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                networks.append(network.fit(columns[kept], is_fake[kept]))
-            suspicion[left_out] = network.predict_proba(columns[left_out])[:, 1]
+        network, suspicion = Network.fit(columns, is_fake)
         threshold = max(0.5, float(np.quantile(suspicion[~is_fake], 1 - _FALSE_ALARMS)))
         scripts = Counter(name for text in table["response"] for name in sorted(scripts_of(text)))
         usual = [name for name, rows in scripts.items() if rows >= _USUAL_SCRIPT_SHARE * len(table)]
-        return cls(centre, spread, Network.mean_of(networks), threshold, usual)
+        return cls(centre, spread, network, threshold, usual)
 
     def judge(self, table: pd.DataFrame, wording: np.ndarray, task: Task) -> pd.DataFrame:
         """Each row's `suspicion` from 0 to 1, the reason if it is suspect, and whether for sure."""
-        suspicion = expit(self.network(_standardised(wording, self.centre, self.spread)))
+        suspicion = expit(self.network(self.standardised(wording)))
         pairs = zip(table["prompt"], table["response"], strict=True)
         certain = np.array([certain_reason(prompt, response, task) for prompt, response in pairs])
         likely = [self._likely_reason(response) for response in table["response"]]
@@ -110,6 +92,13 @@ class NonAnswerModel:
             "certain_non_answer": certain != "",
         }
         return pd.DataFrame(columns, table.index)
+
+    def sense(self, suspicion: np.ndarray) -> np.ndarray:
+        """1 for what is no doubt an answer, falling to 0 for what is no doubt none."""
+        return np.interp(suspicion, [_DOUBT_BEGINS * self.threshold, 1], [1, 0])
+
+    def standardised(self, wording: np.ndarray) -> np.ndarray:
+        return _standardised(wording, self.centre, self.spread)
 
     def _likely_reason(self, response: str) -> str:
         said = segmented_words(response.lower())

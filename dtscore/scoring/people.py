@@ -6,19 +6,58 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 import regex
 
+from dtscore.datasets import Responses, require_participants
+from dtscore.datasets.columns import named_column
+from dtscore.errors import InputError, nearest, option, reading_option
 from dtscore.features.prompts import plain_prompt
-from dtscore.features.text import words
+from dtscore.features.text import word_count
+from dtscore.stats.person_estimates import length_adjusted, standard_errors
 
+SCORES = ("final_score", "study_score", "originality")
+_MEANINGS = {
+    "fluency": "Number of ideas",
+    "non_answers": "Number of non-answers",
+    "elaboration": "Mean number of words",
+    "flexibility": "Number of kinds of idea",
+    "originality_mean": "Mean of {score}",
+    "originality_max": "Highest {score}",
+    r"originality_top(?P<k>\d+)": "Mean {score} of the best {k} ideas",
+    "originality_se": "Standard error of the mean of {score}",
+    "originality_length_adjusted": "Mean of {score}, adjusted for the number of words",
+}
 _RESERVED = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
 _LONGEST_NAME = 64  # bytes
 
 
+def check_choices(top_k: int, score: str) -> None:
+    if top_k < 1:
+        raise InputError(f"{option('top_k')} is {top_k}; give 1 or more.")
+    if score not in SCORES:
+        raise InputError(f"Person scores cannot be made from {score!r}. {nearest(score, SCORES)}")
+
+
+def person_keys(responses: Responses, by: Sequence[str]) -> list[str]:
+    """The user's columns that split a person's scores, if there can be person scores at all."""
+    require_participants(responses.tidy, "Person scores")
+    if (responses.tidy["participant"] == "").all():
+        raise InputError(
+            "Person scores: every participant id is blank. Name the right column with "
+            f"{reading_option('participant_column')}."
+        )
+    label, columns = responses.source["name"], list(responses.rows)
+    return list(dict.fromkeys(named_column(label, columns, name, "by") for name in by))
+
+
 def person_scores(
-    rows: pd.DataFrame, own: pd.DataFrame, by: Sequence[str], top_k: int
+    rows: pd.DataFrame,
+    own: pd.DataFrame,
+    by: Sequence[str],
+    top_k: int,
+    score: str = "final_score",
 ) -> pd.DataFrame:
     """Scores overall and per prompt, beside those of the user's `own` columns that are constant.
 
-    `rows` has participant, prompt, response, final_score, category0..k and `counts`, which is
+    `rows` has participant, prompt, response, the `score`, category0..k and `counts`, which is
     false for blanks and non-answers. A prompt that a person has no row for stays missing.
     """
     keys = [rows["participant"], *(own[name] for name in by)]
@@ -30,8 +69,8 @@ def person_scores(
             "prompt": spelled.groupby(spelled.str.replace(" ", "")).transform("first"),
             "counts": counts,
             "non_answer": ~counts & (rows["response"] != ""),
-            "words": rows["response"].map(lambda text: len(words(text))).where(counts),
-            "score": rows["final_score"].where(counts),
+            "words": rows["response"].map(word_count).where(counts),
+            "score": rows[score].where(counts),
         }
     )
     cell = ["person", "prompt"]
@@ -56,7 +95,13 @@ def person_scores(
         for prompt in ideas["prompt"].unique()
         if prompt
     ]
-    scores = pd.concat([overall, *per_prompt], axis=1).round(3)
+    estimates = {
+        "originality_se": standard_errors(ideas["score"], person, ideas["prompt"]),
+        "originality_length_adjusted": length_adjusted(
+            overall["originality_mean"], overall["elaboration"]
+        ),
+    }
+    scores = pd.concat([overall, *per_prompt], axis=1).assign(**estimates).round(3)
 
     filled = own.drop(columns=list(by)).replace("", None).groupby(person)
     constant = filled.first().loc[:, filled.nunique().max() <= 1]
@@ -66,6 +111,17 @@ def person_scores(
     for part in (who, scores, constant):
         part.columns = [next(named) for _ in part.columns]
     return pd.concat([who, constant, scores], axis=1).reset_index(drop=True)
+
+
+def variable_labels(table: pd.DataFrame, score: str) -> dict[str, str]:
+    """What each person score means, for a file that can say so."""
+    labels = {}
+    for name in table:
+        for pattern, meaning in _MEANINGS.items():
+            if found := regex.fullmatch(rf"(?:(?P<prompt>.+)_)?{pattern}", name):
+                prompt = f" ({found['prompt'].replace('_', ' ')})" if found["prompt"] else ""
+                labels[name] = meaning.format(score=score, **found.groupdict()) + prompt
+    return labels
 
 
 def spss_names(names: Iterable[str]) -> list[str]:

@@ -55,8 +55,9 @@ def with_rarity(rows: pd.DataFrame, spread: float) -> pd.Series:
     gains = deviations(rows, ["originality", "rarity"]) * [1, spread]
     weights = np.where(rows[["known_prompt"]], KNOWN_PROMPT, NEW_PROMPT)
     shift = (gains * weights).sum(axis="columns") * sample_weight(rows["others"])
-    # Nonsense is rare too, but earns nothing by that.
-    return rows["originality"] + shift.where(_is_answer(rows), shift.clip(upper=0))
+    # Nonsense and padding are rare too, but earn nothing by that.
+    credit = rows["credit"].where(_is_answer(rows), 0)
+    return rows["originality"] + np.minimum(shift, credit * shift)
 
 
 def sample_weight(others: pd.Series) -> pd.Series:

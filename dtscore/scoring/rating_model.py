@@ -16,6 +16,7 @@ from dtscore.scoring.correction import Correction
 from dtscore.scoring.kernel import Inputs, KernelModel, Targets
 from dtscore.scoring.projection import Points, Projection
 from dtscore.scoring.settings import Settings
+from dtscore.scoring.spelling import Speller
 from dtscore.scoring.task import Task
 from dtscore.scoring.views import Views, read_views
 
@@ -48,6 +49,11 @@ class Reader:
     encoder: str
     task: Task
     prompts: list[str]  # those of the training responses
+    speller: Speller | None = None
+
+    def texts(self, table: pd.DataFrame) -> list[str]:
+        """The responses as the model reads them."""
+        return list(map(self.speller.mend if self.speller else clean_text, table["response"]))
 
     def prompt_numbers(self, table: pd.DataFrame) -> np.ndarray:
         """The place of each row's prompt among the known ones, or NEW_PROMPT."""
@@ -70,7 +76,7 @@ class Reader:
             new[prompt] if number == NEW_PROMPT else known[number]
             for prompt, number in zip(table["prompt"], self.prompt_numbers(table), strict=True)
         ]
-        return read_views(spelled, table["response"].tolist(), self.encoder, self.task)
+        return read_views(spelled, self.texts(table), self.encoder, self.task)
 
 
 @dataclass(frozen=True)
@@ -88,6 +94,7 @@ class RatingModel:
     character_idf: np.ndarray  # empty if the settings leave the character n-grams out
     kernels: list[KernelModel]
     correction: Correction
+    speller: Speller | None
 
     @classmethod
     def fit(
@@ -102,15 +109,16 @@ class RatingModel:
         """The model for ratings on their own scale, and its held-out estimates of them."""
         spellings = sorted(plain_prompt(str(prompt)) for prompt in table["prompt"].unique())
         prompts = list({prompt_key(prompt): prompt for prompt in spellings}.values())
-        reader = Reader(encoder, task, prompts)
+        speller = Speller.fit(table["response"], encoder) if settings.mend_spelling else None
+        reader = Reader(encoder, task, prompts, speller)
         views, numbers = reader.views(table), reader.prompt_numbers(table)
         projection = Projection.fit(views, settings)
         points, measures, wording = projection.transform(views), views.measures, views.wording
         del views  # the kernels need the memory
         idf = np.empty(0, np.float16)
         if settings.character_variance:
-            idf = inverse_frequencies(_ngrams(table, settings))
-        inputs = Inputs(points, numbers, _characters(table, numbers, idf, settings))
+            idf = inverse_frequencies(count_ngrams(reader.texts(table), settings.ngram_lengths))
+        inputs = Inputs(points, numbers, _characters(reader, table, numbers, idf, settings))
 
         mean, spread = float(targets.ratings.mean()), float(targets.ratings.std()) or 1.0
         standardised = targets._replace(ratings=(targets.ratings - mean) / spread)
@@ -126,7 +134,7 @@ class RatingModel:
         ends = np.asarray(scale, dtype=float)
         model = cls(
             *(encoder, task, settings, prompts, mean, spread, ends),
-            *(projection, idf, list(kernels), correction),
+            *(projection, idf, list(kernels), correction, speller),
         )
         all_known = np.ones(len(table), dtype=bool)
         known_scores = model._on_scale(signals[:, 0] + shifts)
@@ -139,13 +147,13 @@ class RatingModel:
 
     @property
     def reader(self) -> Reader:
-        return Reader(self.encoder, self.task, self.prompts)
+        return Reader(self.encoder, self.task, self.prompts, self.speller)
 
     def estimate(self, table: pd.DataFrame) -> Estimates:
         """Estimates for the `prompt` and `response` of each row, whatever the other rows are."""
         views, prompts = self.reader.views(table), self.reader.prompt_numbers(table)
         points, known = self.projection.transform(views), prompts != NEW_PROMPT
-        characters = _characters(table, prompts, self.character_idf, self.settings)
+        characters = _characters(self.reader, table, prompts, self.character_idf, self.settings)
         inputs = Inputs(points, prompts, characters)
         per_kernel = np.array([kernel.signals(inputs, self.settings) for kernel in self.kernels])
         # A kernel whose share of the rows lacks a prompt is asked only if all of them lack it.
@@ -163,16 +171,13 @@ def _start(prompt: str) -> str:
     return " ".join(plain_prompt(prompt).split()[:_MOST_PROMPT_WORDS])
 
 
-def _ngrams(table: pd.DataFrame, settings: Settings) -> sparse.csr_array:
-    return count_ngrams([clean_text(text) for text in table["response"]], settings.ngram_lengths)
-
-
 def _characters(
-    table: pd.DataFrame, prompts: np.ndarray, idf: np.ndarray, settings: Settings
+    reader: Reader, table: pd.DataFrame, prompts: np.ndarray, idf: np.ndarray, settings: Settings
 ) -> sparse.csr_array:
     if not settings.character_variance:
         return sparse.csr_array((len(table), 0))
-    return character_features(_ngrams(table, settings), idf, prompts, settings)
+    ngrams = count_ngrams(reader.texts(table), settings.ngram_lengths)
+    return character_features(ngrams, idf, prompts, settings)
 
 
 def _shares(groups: np.ndarray, most: int) -> list[np.ndarray]:

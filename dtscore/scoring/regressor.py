@@ -13,7 +13,9 @@ from dtscore.modeling.folds import held_out_groups
 from dtscore.scoring.kernel import Targets
 from dtscore.scoring.rating_model import RatingModel
 from dtscore.scoring.settings import Settings
+from dtscore.scoring.shipped import load_scorer
 from dtscore.scoring.task import USES, Task
+from dtscore.scoring.training import teach
 
 
 class OriginalityRegressor(RegressorMixin, BaseEstimator):
@@ -34,3 +36,20 @@ class OriginalityRegressor(RegressorMixin, BaseEstimator):
     def predict(self, table: pd.DataFrame) -> np.ndarray:
         check_is_fitted(self)
         return self.model_.estimate(table).scores
+
+
+class TaughtRegressor(RegressorMixin, BaseEstimator):
+    """The same for a model, given by its name or file, that learns the ratings as a lesson."""
+
+    def __init__(self, start_from: str = "aut-english", language: str | None = None) -> None:
+        self.start_from, self.language = start_from, language
+
+    def fit(self, table: pd.DataFrame, ratings: ArrayLike) -> Self:
+        rated = table.assign(rating=np.asarray(ratings, dtype=float))
+        rated.attrs["source"] = {"name": "a table", "credit": "", "sample": False}
+        self.scorer_ = teach(load_scorer(self.start_from, language=self.language), rated)
+        return self
+
+    def predict(self, table: pd.DataFrame) -> np.ndarray:
+        check_is_fitted(self)
+        return self.scorer_.assess(table)["originality"].to_numpy()

@@ -1,6 +1,6 @@
 """A trained scorer: ratings with intervals, non-answers and the categories of ideas."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -12,12 +12,15 @@ from tqdm import tqdm
 from dtscore.errors import InputError
 from dtscore.features.encoder import load_encoder
 from dtscore.scoring.batching import chunks
+from dtscore.scoring.lesson import Lesson
 from dtscore.scoring.model_file import model_checksum, read_model, write_model
 from dtscore.scoring.neighbours import SIGNALS
 from dtscore.scoring.non_answers import NonAnswerModel
+from dtscore.scoring.padding import PaddingModel
 from dtscore.scoring.projection import Points
 from dtscore.scoring.rating_model import Estimates, RatingModel
 from dtscore.scoring.task import Task
+from dtscore.scoring.units import Units
 from dtscore.stats.intervals import Calibrator, Intervals
 from dtscore.stats.metrics import correlation_interval
 
@@ -41,7 +44,8 @@ class Scorer:
     categories: np.ndarray  # clusterings x categories x directions in the near space
     usual_familiarity: float  # 95% of the training responses have a neighbour as similar as this
     encoder_check: np.ndarray
-    extras: dict[str, np.ndarray] = field(default_factory=dict)  # saved and restored as they are
+    padding: PaddingModel | None = None
+    lessons: tuple[Lesson, ...] = ()  # each builds on those before it
 
     def __repr__(self) -> str:
         return f"<Scorer {self.version}, trained on {self.about['trained_on']}>"
@@ -64,6 +68,16 @@ class Scorer:
     def task(self) -> Task:
         return self.model.task
 
+    @property
+    def units(self) -> Units:
+        """Those of its scores."""
+        return self._units_after(len(self.lessons))
+
+    def _units_after(self, lessons: int) -> Units:
+        lowest, highest = self.model.scale.tolist()
+        units = Units((lowest, highest), self.model.mean, self.model.spread)
+        return units.moved_to(self.lessons[lessons - 1].scale) if lessons else units
+
     def with_task(self, task: Task) -> Self:
         """The same model with, say, another of its languages' rules for giving up."""
         return replace(self, model=replace(self.model, task=task))._with_version(self.version)
@@ -75,11 +89,15 @@ class Scorer:
     @property
     def description(self) -> str:
         """Which model this is, and what it is for."""
-        name, (lowest, highest) = self.about["trained_on"], self.model.scale
-        purpose = ", for alternate uses in English" if name == SHIPPED_TRAINING_SET else ""
+        about, (lowest, highest) = self.about, self.units.scale
+        purpose = about.get("purpose")
+        if about["trained_on"] == SHIPPED_TRAINING_SET:
+            purpose = "alternate uses in English"
+        start = f", starting from model {about['started_from']}" if self.lessons else ""
         return (
-            f"Model {self.version}{purpose}: trained on {self.about['responses']:,} responses of "
-            f"{name}, on a scale of {lowest:g} to {highest:g}."
+            f"Model {self.version}{f', for {purpose}' if purpose else ''}: trained on "
+            f"{about['responses']:,} responses of {about['trained_on']}{start}, on a scale of "
+            f"{lowest:g} to {highest:g}."
         )
 
     @property
@@ -121,26 +139,47 @@ class Scorer:
 
     def _assess(self, table: pd.DataFrame) -> tuple[pd.DataFrame, Points]:
         estimates = self.model.estimate(table)
-        intervals = self._intervals(estimates)
+        judged = self.non_answers.judge(table, estimates.wording, self.task)
+        scores, credit = self._discounted(table, estimates, judged["suspicion"].to_numpy())
+        intervals = self._intervals(estimates, scores)
         near = estimates.points.near.astype(float)
         assessed = table.assign(
-            originality=estimates.scores,
+            originality=scores,
             originality_low=intervals.low,
             originality_high=intervals.high,
             expected_error=intervals.expected_error,
             known_prompt=estimates.known,
             unfamiliar=estimates.signals[:, FAMILIARITY] < self.usual_familiarity,
-            **self.non_answers.judge(table, estimates.wording, self.task),
+            credit=credit,
+            **judged,
         )
         for number, centres in enumerate(self.categories):
             assessed[f"category{number}"] = (near @ centres.T).argmax(axis=1)
+        for number, lesson in enumerate(self.lessons):
+            assessed = lesson.apply(assessed, estimates.points, self._units_after(number))
         return assessed, estimates.points
 
-    def _intervals(self, estimates: Estimates) -> Intervals:
+    def _discounted(
+        self, table: pd.DataFrame, estimates: Estimates, suspicion: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The scores without what they owe to wording, and how far each deserves to be believed."""
+        scores, credit = estimates.scores, np.ones(len(table))
+        if self.padding:
+            padded = self.padding.probability(
+                self.model, self.non_answers, table, estimates.wording
+            )
+            scores = padded * self.padding.unpadded(scores) + (1 - padded) * scores
+            credit *= 1 - padded
+        sense = self.non_answers.sense(suspicion)
+        if self.model.settings.discount_non_answers:
+            scores = sense * scores + (1 - sense) * self.model.scale[0]
+        return scores, credit * sense
+
+    def _intervals(self, estimates: Estimates, scores: np.ndarray) -> Intervals:
         def by(calibrator: Calibrator) -> Intervals:
             # That for new prompts takes only the leading detectors, which need no known prompt.
             columns = detectors(estimates)[:, : len(calibrator.expected.knots)]
-            return calibrator.predict(estimates.scores, columns, tuple(self.model.scale))
+            return calibrator.predict(scores, columns, tuple(self.model.scale))
 
         return Intervals(*np.where(estimates.known, by(self.known_prompts), by(self.new_prompts)))
 

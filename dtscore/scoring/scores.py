@@ -1,12 +1,11 @@
 """Scoring a user's table, and writing what comes of it."""
 
-from collections import Counter
-from collections.abc import Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from dtscore.datasets import (
@@ -15,26 +14,25 @@ from dtscore.datasets import (
     check_output,
     read_responses,
     require_participants,
-    to_numbers,
     write_table,
 )
-from dtscore.datasets.account import Account, counted, listed
-from dtscore.datasets.columns import named_column
-from dtscore.datasets.files import read_sheets
+from dtscore.datasets.cells import as_text
 from dtscore.datasets.options import Reading
-from dtscore.datasets.scored import HUMAN_RATING, our_columns
+from dtscore.datasets.scored import ORIGINALITY, REVIEW, STUDY_SCORE
 from dtscore.datasets.sources import Source
-from dtscore.errors import InputError
-from dtscore.scoring import review
-from dtscore.scoring.people import person_scores
+from dtscore.errors import InputError, option
+from dtscore.scoring import people as persons
+from dtscore.scoring.overwriting import check_replaceable, spare_name
+from dtscore.scoring.raters import LabRatings
+from dtscore.scoring.run import Choices, Run, left_to_rate
 from dtscore.scoring.scorer import Scorer
+from dtscore.scoring.sheet import SHEET_ID, blind_sheet, extended
+from dtscore.scoring.sheet_file import Rubric, write_sheet
 from dtscore.scoring.shipped import load_scorer
+from dtscore.scoring.typed_ratings import without_idle_raters
 
 Output = str | Path | None
-
-_SCORES = ["originality", "originality_low", "originality_high"]
-_COLUMNS = [*_SCORES, "review", "review_reason", "audit", HUMAN_RATING, "final_score"]
-_FAR_SHARE, _FEWEST_TO_JUDGE = 0.4, 10
+Sheets = str | Path | Sequence[str | Path] | None
 
 
 @dataclass(frozen=True)
@@ -46,26 +44,48 @@ class Scores:
     warnings: list[str]
     responses: Responses = field(repr=False)
     rows: pd.DataFrame = field(repr=False)  # the tidy table with all that is known of each row
+    ratings: LabRatings = field(repr=False)
+    run: Run = field(repr=False)
+
+    @classmethod
+    def _of(cls, run: Run) -> "Scores":
+        rows, ratings, account = run.finish()
+        return cls(run.scorer, account.notes, account.warnings, run.responses, rows, ratings, run)
 
     @property
     def table(self) -> pd.DataFrame:
         """The user's table with the scores beside it."""
-        return self.responses.with_columns(self.rows[_COLUMNS])
+        machine = self.rows[[*ORIGINALITY, "rarity", *STUDY_SCORE, *REVIEW]]
+        parts = [machine, self.ratings.columns, self.rows["final_score"]]
+        return self.responses.with_columns(pd.concat(parts, axis="columns"))
 
-    def people(self, by: Sequence[str] | str = (), top_k: int = 2) -> pd.DataFrame:
+    def with_ratings(self, ratings: Mapping[int, Any] | pd.Series, rater: str = "") -> "Scores":
+        """The scores after more ratings, given by the row's label in `table`. Nothing is encoded.
+
+        A rating replaces the one that this rater gave the row before, and None withdraws it.
+        """
+        new = pd.Series(ratings, dtype=object).map(as_text)
+        if len(unknown := new.index.difference(self.rows.index)):
+            raise InputError(f"The table has no row {unknown[0]!r}. Give labels of its index.")
+        typed = self.run.typed.copy()
+        typed[rater] = typed.get(rater, pd.Series("", typed.index, dtype=object))
+        typed.loc[new.index, rater] = new
+        return self._of(replace(self.run, typed=without_idle_raters(typed)))
+
+    def people(
+        self, by: Sequence[str] | str = (), top_k: int = 2, score: str = "final_score"
+    ) -> pd.DataFrame:
         """One row per participant, or per participant and value of the `by` columns."""
-        if top_k < 1:
-            raise InputError(f"top_k is {top_k}; it must be 1 or more.")
-        by = person_keys(self.responses, [by] if isinstance(by, str) else by)
+        persons.check_choices(top_k, score)
+        by = persons.person_keys(self.responses, [by] if isinstance(by, str) else by)
         unused = [name for name in self.responses.rows if name not in self.responses.used]
         named = self.rows["participant"] != ""
         own = self.responses.rows.loc[named, list(dict.fromkeys([*by, *unused]))]
-        return person_scores(self.rows[named], own, by, top_k)
+        return persons.person_scores(self.rows[named], own, by, top_k, score)
 
     def to_rate(self) -> pd.DataFrame:
         """The flagged and audit rows that have no rating yet, as a blind sheet."""
-        rows = self.rows[self.rows[HUMAN_RATING].isna() & ~self.rows["invalid"]]
-        return review.blind_sheet(rows[rows["review"] | rows["audit"]])
+        return blind_sheet(left_to_rate(self.rows))
 
     def write(
         self,
@@ -75,20 +95,39 @@ class Scores:
         to_rate: Output = None,
         by: Sequence[str] | str = (),
         top_k: int = 2,
+        person_score: str = "final_score",
     ) -> list[Path]:
-        """Write the tables that have a path, but none if one would replace an input or a rating."""
-        check_outputs([out, people, to_rate], self.responses.paths)
-        makers = [(out, lambda: self.table), (people, lambda: self.people(by, top_k))]
-        tables = {Path(path): make() for path, make in [*makers, (to_rate, self.to_rate)] if path}
+        """Write the tables that have a path, but none if one would replace an input or a rating.
+
+        A sheet that gave this run its ratings keeps them, and gets only the rows that it lacks.
+        """
+        sheets = [sheet.path for sheet in self.run.sheets]
+        check_outputs(out, people, to_rate, self.responses.paths, sheets)
+        tables = {Path(out): self.table} if out else {}
+        if people:
+            tables[Path(people)] = self.people(by, top_k, person_score)
+        if to_rate and (sheet := self._sheet_for(Path(to_rate))) is not None:
+            tables[Path(to_rate)] = sheet
+        copies = [path.expanduser() for path in tables if self._needs_copy(path, tables[path])]
+        written = [Path(shutil.copy2(path, spare_name(path))) for path in copies]
         for path, table in tables.items():
-            if _ratings_in(path) - _ratings(table):
-                raise InputError(
-                    f"{path} holds ratings in {HUMAN_RATING} that would be lost. Choose another "
-                    "output name; to use them, score that file, or give a sheet to --ratings."
-                )
-        for path, table in tables.items():
-            write_table(table, path)
-        return list(tables)
+            if to_rate and path == Path(to_rate):
+                write_sheet(table, path, Rubric(self.ratings.scale))
+            else:
+                write_table(table, path, labels=persons.variable_labels(table, person_score))
+        return [*tables, *written]
+
+    def _sheet_for(self, path: Path) -> pd.DataFrame | None:
+        for filled in self.run.sheets:
+            if _same_file(filled.path, path):
+                sheet = extended(filled, self.to_rate())
+                return sheet if len(sheet) > len(filled.cells) else None
+        return self.to_rate()
+
+    def _needs_copy(self, path: Path, table: pd.DataFrame) -> bool:
+        ids = [each for sheet in self.run.sheets for each in sheet.ids]
+        on_sheets = self.rows["response"][self.rows[SHEET_ID].isin(ids)]
+        return check_replaceable(path.expanduser(), table, self.run.key_columns, on_sheets.unique())
 
 
 def score(
@@ -98,98 +137,45 @@ def score(
     reading: Reading = None,
     review_share: float = 0.1,
     audit: int | None = None,
-    ratings: str | Path | None = None,
+    ratings: Sheets = None,
+    language: str | None = None,
+    task: str | None = None,
+    rarity: bool = True,
+    use_raters: bool = False,
+    rate_top: int = 0,
 ) -> Scores:
     """Score a file, several files or a DataFrame; docs/scorer.md explains the arguments."""
-    if not 0 <= review_share <= 1:
-        raise InputError(f"The review share is {review_share}; give 0 to 1, such as 0.1 for 10%.")
-    if audit is not None and audit < 0:
-        raise InputError(f"The audit cannot have {audit} rows; give 0 or more.")
-    options = ReadOptions.of(reading)
+    choices = Choices(review_share, audit, rate_top, rarity, use_raters)
+    options = ReadOptions.of(reading).in_language(language)
     responses = source if isinstance(source, Responses) else read_responses(source, options)
-    if ratings:
-        responses = review.with_sheet(responses, ratings, options)
-    scorer = model if isinstance(model, Scorer) else load_scorer(model)
-
-    rows = responses.tidy.assign(**{HUMAN_RATING: responses.earlier.get(HUMAN_RATING, np.nan)})
-    answered = rows["response"] != ""
-    assessed = scorer.assess(rows[answered]).drop(columns=["prompt", "response"])
-    assessed[_SCORES] = assessed[_SCORES].round(2)
-    assessed["review_reason"] = review.review_reasons(assessed, review_share)
-    assessed["audit"] = review.draw_audit(responses.earlier[answered], audit)
-    rows = rows.join(assessed).fillna({"review_reason": "", "non_answer": ""})
-    rows["review"], rows["audit"] = rows["review_reason"] != "", rows["audit"].eq(True)
-    # A person's rating overrules the suspicion that a row is no answer.
-    believed = (rows["non_answer"] == "") | rows[HUMAN_RATING].notna()
-    rows["counts"] = answered & believed & ~rows["invalid"]
-
-    account = Account([_summary(rows)], _warnings(rows, assessed, scorer))
-    rows["final_score"] = review.final_scores(rows, scorer.model.scale, options.scale, account)
-    return Scores(scorer, account.notes, account.warnings, responses, rows)
+    if rate_top:
+        require_participants(responses.tidy, "Each person's best ideas")
+    if not isinstance(model, Scorer):
+        language = options.language or responses.source.get("language")
+        model = load_scorer(model, language=language, task=task or responses.source.get("task"))
+    paths = [ratings] if isinstance(ratings, str | Path) else ratings or []
+    return Scores._of(Run.start(responses, model, [*filter(None, paths)], options, choices))
 
 
-def check_outputs(outputs: Sequence[Output], inputs: Sequence[str | Path]) -> None:
+def check_outputs(
+    out: Output,
+    people: Output,
+    to_rate: Output,
+    inputs: Sequence[str | Path],
+    sheets: Sequence[str | Path],
+) -> None:
     """Refuse tables that could not be written, or would replace an input or one another."""
-    paths = [Path(path) for path in outputs if path]
+    paths = [Path(path) for path in (out, people, to_rate) if path]
     if len({path.expanduser().resolve() for path in paths}) < len(paths):
-        raise InputError("--out, --people and --to-rate each need a file of their own.")
-    for path in paths:
-        check_output(path, inputs)
-
-
-def person_keys(responses: Responses, by: Sequence[str]) -> list[str]:
-    """The `by` columns as the table spells them, once it is clear that people can be scored."""
-    require_participants(responses.tidy, "Person scores")
-    if (responses.tidy["participant"] == "").all():
-        raise InputError("Person scores: every participant id is blank. See --participant-column.")
-    label, columns = responses.source["name"], [*responses.rows]
-    return list(dict.fromkeys(named_column(label, columns, name, "by") for name in by))
-
-
-def _summary(rows: pd.DataFrame) -> str:
-    empty, suspect = (rows["response"] == "").sum(), (rows["non_answer"] != "").sum()
-    return (
-        f"Scored {counted(len(rows) - empty, 'response')}"
-        + (f" and left {counted(empty, 'empty row')} without a score" if empty else "")
-        + f". Flagged {rows['review'].sum():,} for review, with "
-        f"{counted(suspect, 'likely non-answer')}, and drew {rows['audit'].sum():,} for the audit."
-    )
-
-
-def _warnings(rows: pd.DataFrame, assessed: pd.DataFrame, scorer: Scorer) -> list[str]:
-    warnings = []
-    if len(new := rows["prompt"][assessed.index[~assessed["known_prompt"]]].unique()):
-        warnings.append(
-            f"The model was not trained on {listed(new, 8)}. Scores for a new prompt are less "
-            "accurate and may be too high or too low as a whole, so their intervals are wider. "
-            f"It knows {listed(scorer.model.prompts, 25)}."
+        raise InputError(
+            f"{option('out')}, {option('people')} and {option('to_rate')} each need a file of "
+            "their own."
         )
-    strange = (assessed["unfamiliar"] | (assessed["non_answer"] != "")).mean()
-    if strange > _FAR_SHARE and len(assessed) >= _FEWEST_TO_JUDGE:
-        warnings.append(
-            f"This file is far from the model's training data: {strange:.0%} of its responses are "
-            "unlike those or read like non-answers, as in another language or task. Do not trust "
-            "the scores or their intervals; rate some responses and use `dtscore train`."
-        )
-    if "participant" in rows and (nameless := (rows["participant"][assessed.index] == "").sum()):
-        warnings.append(
-            f"Person scores leave out {counted(nameless, 'row')} without a participant."
-        )
-    return warnings
+    for path in filter(None, [out, people]):
+        check_output(path, [*inputs, *sheets])
+    if to_rate:
+        check_output(to_rate, inputs)
 
 
-def _ratings_in(path: Path) -> Counter:
-    with suppress(InputError):  # a file that is missing or no table holds no ratings
-        sheets = read_sheets(path.expanduser(), path.name, ReadOptions(), Account())
-        return sum((_ratings(sheet.cells) for sheet in sheets), Counter())
-    return Counter()
-
-
-def _ratings(table: pd.DataFrame) -> Counter:
-    """How often each rating, or whatever else was typed in its place, occurs."""
-    if not (name := our_columns([*table]).get(HUMAN_RATING)):
-        return Counter()
-    cells = table[name].dropna().astype(str).str.strip()
-    cells = cells[cells != ""]
-    numbers = to_numbers(cells)
-    return Counter([*numbers.dropna(), *cells[numbers.isna()]])
+def _same_file(first: Path, second: Path) -> bool:
+    return second.expanduser().exists() and first.samefile(second.expanduser())

@@ -33,3 +33,8 @@ class Settings:
     # A Gaussian process needs memory for the square of its rows, so more are split among several.
     most_per_kernel: int = 18_000
     most_decoys: int = 5_000  # made-up non-answers to learn from
+
+    # Three guards against scoring the wording. The first two are for English alone.
+    mend_spelling: bool = False
+    discount_padding: bool = False  # needs mend_spelling, whose dictionary it uses
+    discount_non_answers: bool = False

@@ -3,26 +3,13 @@
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
-from typing import NamedTuple
 
 from dtscore.datasets.account import listed
 from dtscore.datasets.languages import LANGUAGES, language_code
 from dtscore.errors import InputError, option
+from dtscore.model_list import MODELS
 from dtscore.scoring.known_tasks import task_name
 from dtscore.scoring.scorer import Scorer
-
-
-class ShippedModel(NamedTuple):
-    task: str
-    english: bool  # otherwise it is for every other language
-    download: int  # of its encoder, in megabytes
-    purpose: str
-
-
-# The first that fits a task and a language is their default.
-MODELS = {
-    "aut-english": ShippedModel("uses", True, 90, "alternate uses in English"),
-}
 
 
 def load_scorer(
@@ -40,12 +27,6 @@ def load_scorer(
     _check_task(name, MODELS[name].task, task)
     _check_language(name, code)
     return _shipped(name)
-
-
-def models_table() -> list[tuple[str, str, str]]:
-    """A heading, and a row for each shipped model."""
-    rows = [(name, each.purpose, f"{each.download} MB") for name, each in MODELS.items()]
-    return [("model", "scores", "download"), *rows]
 
 
 def coverage_warnings(scorer: Scorer) -> list[str]:

@@ -1,5 +1,6 @@
 """Fitting a scorer to rated responses, and measuring the accuracy to expect of it."""
 
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -12,14 +13,17 @@ from sklearn.cluster import KMeans
 from dtscore.datasets import rater_columns
 from dtscore.datasets.options import Reading, ReadOptions
 from dtscore.datasets.sources import Source
+from dtscore.errors import InputError, option
 from dtscore.features.encoder import MINILM, normalize
 from dtscore.features.prompts import prompt_key
-from dtscore.modeling.folds import held_out_by, held_out_groups
+from dtscore.modeling.folds import fold_groups, held_out_by, held_out_groups
 from dtscore.scoring.batching import evenly_spaced
 from dtscore.scoring.kernel import Targets
 from dtscore.scoring.known_tasks import default_encoder, find_task
+from dtscore.scoring.lesson import Lesson
 from dtscore.scoring.non_answers import NonAnswerModel
-from dtscore.scoring.rating_model import Estimates, HeldOut, RatingModel
+from dtscore.scoring.padding import PaddingModel
+from dtscore.scoring.rating_model import Estimates, RatingModel
 from dtscore.scoring.scorer import (
     FAMILIARITY,
     Scorer,
@@ -27,8 +31,10 @@ from dtscore.scoring.scorer import (
     encoder_check,
 )
 from dtscore.scoring.settings import Settings
+from dtscore.scoring.shipped import load_scorer
 from dtscore.scoring.task import USES, Task
 from dtscore.scoring.training_rows import IN_AUDIT, training_table
+from dtscore.scoring.units import Scale
 from dtscore.stats.intervals import Calibrator
 from dtscore.stats.metrics import accuracy, rmse, within_prompt_r
 
@@ -39,21 +45,56 @@ _FEWEST_PER_CATEGORY, _MOST_TO_CLUSTER = 4, 20_000
 
 
 def train(
-    source: Source, *, encoder: str | None = None, reading: Reading = None, task: str = "uses"
+    source: Source,
+    *,
+    encoder: str | None = None,
+    reading: Reading = None,
+    task: str | None = None,
+    language: str | None = None,
+    start_from: str | Path | Scorer | None = None,
 ) -> Scorer:
     """Fit a scorer to rated responses, on the scale of their ratings.
 
-    `task` is the name of the task, or its question. The language is one of the reading options.
+    `task` is the name of the task, or its question. With `start_from`, a shipped model's name or
+    a model file, that model learns the ratings on top of what it knows.
     """
-    return fit_as_asked(training_table(source, reading), encoder, ReadOptions.of(reading), task)
+    options = ReadOptions.of(reading).in_language(language)
+    return fit_as_asked(training_table(source, options), encoder, options, task, start_from)
 
 
 def fit_as_asked(
-    table: pd.DataFrame, encoder: str | None, reading: ReadOptions, task: str
+    table: pd.DataFrame,
+    encoder: str | None,
+    reading: ReadOptions,
+    task: str | None,
+    start_from: str | Path | Scorer | None = None,
 ) -> Scorer:
-    """`fit_scorer` with the encoder and settings that suit a user's task and language."""
-    encoder = encoder or default_encoder(reading.language)
-    return fit_scorer(table, encoder, reading.scale, task=find_task(task, reading.language))
+    """A scorer with the encoder and settings that suit a user's task and language."""
+    source = table.attrs["source"]
+    task, language = task or source.get("task"), reading.language or source.get("language")
+    if start_from and encoder:
+        raise InputError(f"{option('start_from')} has its own encoder: drop {option('encoder')}.")
+    if start_from:
+        if not isinstance(start_from, Scorer):
+            start_from = load_scorer(start_from, language=language, task=task)
+        return teach(start_from, table, reading.scale)
+    encoder = encoder or default_encoder(language)
+    return fit_scorer(table, encoder, reading.scale, task=find_task(task, language))
+
+
+def teach(scorer: Scorer, table: pd.DataFrame, scale: Scale | None = None) -> Scorer:
+    """The scorer with one more lesson. Ratings that fit its scale are taken to be on that."""
+    given, (lowest, highest) = _range_of_ratings(table), scorer.units.scale
+    scale = scale or ((lowest, highest) if lowest <= given[0] <= given[1] <= highest else given)
+    twins = fold_groups(table, "text")
+    distinct = table[["prompt", "response"]].groupby(twins).first()
+    ratings = table["rating"].groupby(twins).mean()
+    assessed, points = scorer.assess_with_points(distinct)
+    lesson, held_out = Lesson.learn(assessed, points, ratings, scorer.units, scale)
+    about = _about(table, held_out.to_numpy()[twins], table["rating"].to_numpy())
+    about |= {"held_out": "responses", "started_from": scorer.version}
+    about["credit"] = " ".join(filter(None, [about["credit"], scorer.about["credit"]]))
+    return replace(scorer, about=about, lessons=(*scorer.lessons, lesson))
 
 
 def fit_scorer(
@@ -72,8 +113,7 @@ def fit_scorer(
     `weights` counts as if it had been rated twice.
     """
     encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
-    given = table[["rating", *rater_columns(table)]]
-    scale = scale or (given.min(axis=None), given.max(axis=None))
+    scale = scale or _range_of_ratings(table)
     targets = Targets(
         table["rating"].to_numpy(float),
         held_out_groups(table),
@@ -87,21 +127,29 @@ def fit_scorer(
         errors = estimates.scores - held_out.ratings
         return Calibrator.fit(detectors(estimates), errors, targets.groups)
 
+    non_answers, padding = NonAnswerModel.fit(model, table, known.wording), None
+    if model.settings.discount_padding:
+        padding = PaddingModel.fit(model, non_answers, table, known)
     return Scorer(
-        about=_about(table, held_out),
+        about=_about(table, known.scores, held_out.ratings),
         model=model,
         known_prompts=calibrated(known),
         new_prompts=calibrated(held_out.without_prompt),
-        non_answers=NonAnswerModel.fit(model, table, known.wording),
+        non_answers=non_answers,
         categories=_categories(known.points.near),
         usual_familiarity=float(np.quantile(known.signals[:, FAMILIARITY], _UNFAMILIAR_SHARE)),
         encoder_check=encoder_check(encoder),
+        padding=padding,
     )
 
 
-def _about(table: pd.DataFrame, held_out: HeldOut) -> dict[str, Any]:
-    source, scores = table.attrs["source"], held_out.without_group.scores
-    rows = table.assign(rating=held_out.ratings, score=scores)
+def _range_of_ratings(table: pd.DataFrame) -> Scale:
+    given = table[["rating", *rater_columns(table)]]
+    return float(given.min(axis=None)), float(given.max(axis=None))
+
+
+def _about(table: pd.DataFrame, held_out: np.ndarray, ratings: np.ndarray) -> dict[str, Any]:
+    source, rows = table.attrs["source"], table.assign(rating=ratings, score=held_out)
     # The other rated rows of a reviewed file were chosen, so only its audit is like the rest.
     by_audit = IN_AUDIT in rows and rows[IN_AUDIT].sum() >= _FEWEST_IN_AUDIT
     if by_audit:
@@ -117,7 +165,7 @@ def _about(table: pd.DataFrame, held_out: HeldOut) -> dict[str, Any]:
         "judged": len(rows),
         **accuracy(rows["score"], rows),
         "r_within_prompts": within_prompt_r(rows["score"], rows["rating"], prompts),
-        "rmse_of_mean": rmse(held_out.ratings.mean(), rows["rating"]),
+        "rmse_of_mean": rmse(ratings.mean(), rows["rating"]),
         "dtscore": version("dtscore"),
     }
 

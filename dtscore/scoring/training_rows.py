@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from dtscore.datasets import Responses, load_dataset, read_responses
+from dtscore.datasets import Responses, load_dataset, read_responses, to_numbers
 from dtscore.datasets.account import counted, listed
 from dtscore.datasets.options import Reading, ReadOptions
-from dtscore.datasets.scored import HUMAN_RATING
+from dtscore.datasets.scored import HUMAN_RATING, is_true
 from dtscore.datasets.sources import Source
 from dtscore.errors import InputError, reading_option
 from dtscore.features.text import twin_key
@@ -30,7 +30,7 @@ def training_table(source: Source, reading: Reading = None) -> pd.DataFrame:
     raters = [*responses.source["raters"].values()]
     _refuse_machine_scores(responses, raters)
     typed_in = responses.earlier.get(HUMAN_RATING)
-    if not raters and typed_in is not None and typed_in.notna().any():
+    if not raters and typed_in is not None and to_numbers(typed_in).notna().any():
         options = options.model_copy(update={"raters": [HUMAN_RATING]})
 
     table = load_dataset(source, options)
@@ -41,7 +41,7 @@ def training_table(source: Source, reading: Reading = None) -> pd.DataFrame:
     keys = _twin_keys(table)
     reviewed = "audit" in responses.earlier and HUMAN_RATING in about["raters"].values()
     if reviewed:
-        audited = responses.tidy[responses.earlier["audit"]]
+        audited = responses.tidy[is_true(responses.earlier["audit"])]
         table = table.assign(**{IN_AUDIT: keys.isin(_twin_keys(audited))})
     table = _without_copies(table, keys, reviewed, about["notes"]).reset_index(drop=True)
     _check_size(about["name"], len(table), keys.nunique())

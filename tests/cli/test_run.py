@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -8,7 +9,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 from dtscore.errors import InputError
-from dtscore.reporting.batch import render_report
+from dtscore.reporting.batch import render_report, run_study
+from dtscore.reporting.study import load_study
 
 STUDY = """
 title: Squares & more
@@ -22,12 +24,16 @@ SQUARES = [
     "import warnings\nimport pandas as pd\nfrom matplotlib.figure import Figure\n"
     "from tqdm import tqdm\nfrom dtscore.reporting import show",
     ("parameters", "n: int = 1\ntable: str = 'squares'"),
+    "show.start(globals())",
     "## The result",
     "warnings.warn('a stray warning')\nsquare = sum(n for _ in tqdm(range(n), desc='Adding'))",
     "show.table(pd.DataFrame({'n': [n], 'square': [square], 'share': [n / 21]}),"
     " 'A caption.', save=table)",
     "show.figure(Figure((1, 1)), 'empty', 'Nothing yet.')\nshow.inputs({'a.csv': 'f00d'})",
     "show.finding(f'The square is {square}.')",
+    ("skip-in-batch", "input('Is anybody there?')"),
+    ("hide-in-report", "show.text('By the way.')"),
+    "figure = Figure((1, 1))\nfigure.add_subplot()\nfigure",
 ]
 
 
@@ -93,6 +99,36 @@ def test_only_keeps_the_other_reports_and_drops_outdated_tables(batch, dtscore_m
     assert result.returncode == 0
     assert len(page(copy / "index.html").select(".reports li")) == 4
     assert {path.name for path in (copy / "tables").iterdir()} == {"mine.csv", "new.csv"}
+
+
+def test_a_bare_figure_shows_and_a_hidden_cell_runs_unseen(batch):
+    _, out = batch
+    report = page(out / "squares-2.html")
+    assert len(report.select("img")) == 2
+    assert (out / "figures" / "squares-2-1.png").is_file()
+    assert "By the way." not in report.get_text()
+    assert "<p>By the way.</p>" in (out / "notebooks" / "squares-2.ipynb").read_text("utf-8")
+    assert "squares.csv: A caption. 2 rows." in page(out / "index.html").get_text()
+
+
+def test_a_table_that_is_open_in_excel_stops_nothing_else(batch, tmp_path, monkeypatch, capsys):
+    def replace_as_windows_does(source, target, replace=os.replace):
+        if Path(target).name == "squares.csv":
+            raise PermissionError(13, "The file is being used by another process")
+        replace(source, target)
+
+    copy = shutil.copytree(batch[1], tmp_path / "out")
+    (copy / "index.html").unlink()
+    study = load_study(str(batch[1].parents[1] / "study.yaml"), {})
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "replace", replace_as_windows_does)
+        run_study(study, [], copy)
+    assert "squares.csv" in capsys.readouterr().err
+    index = page(copy / "index.html")
+    assert "could not replace tables/squares.csv" in index.get_text()
+    assert len(index.select(".reports li")) == 4
+    run_study(study, [], copy)
+    assert "could not replace" not in page(copy / "index.html").get_text()
 
 
 @pytest.mark.parametrize(

@@ -62,6 +62,7 @@ def test_the_report_has_methods_and_shows_text_only_as_text(dtscore, tmp_path, f
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     version = said.split("Model ")[1][:10]
     assert status == 0 and page.count(version) == 2 and "Organisciak, P., Acar" in page
+    assert "Accuracy was not measured on this study" in page
     assert "The originality of 5 responses was scored" in page and "<script" not in page
     for text in ("tortoise", "&lt;script&gt;alert(1)", "=cmd"):
         assert (text in page) == (flag == "--show-text")

@@ -1,7 +1,8 @@
 import pandas as pd
 import pytest
 
-from dtscore.datasets import load_dataset, read_responses, read_table, write_table
+from dtscore.datasets import load_dataset, read_responses, to_numbers, write_table
+from dtscore.datasets.scored import is_true
 from dtscore.errors import InputError
 
 OURS = pd.DataFrame(
@@ -34,7 +35,8 @@ def test_our_output_reads_again_with_or_without_the_options(saved, suffix, conte
     for options in (reading, None):
         again = read_responses(out, options)
         pd.testing.assert_frame_equal(again.tidy, first.tidy)
-        pd.testing.assert_frame_equal(again.earlier[[*OURS]], OURS)
+        assert set(again.earlier) == set(OURS)
+        assert to_numbers(again.earlier["final_score"]).tolist() == [1.5, 4]
         pd.testing.assert_frame_equal(again.with_columns(OURS), first.with_columns(OURS))
 
 
@@ -53,31 +55,11 @@ shoe;fan;2;1;3;FALSCH;4;2
 
 def test_our_output_reads_after_a_german_excel_saved_it(saved):
     read = read_responses(saved(RESAVED))
-    assert read.earlier["audit"].tolist() == [True, False, False]
-    assert read.earlier["originality"].tolist() == [1.5, 3.25, 2]
-    assert read.earlier["human_rating"].fillna(-1).tolist() == [2.5, -1, 4]
-    assert "row 3 (“3?”)" in read.source["warnings"][0]
-
-
-def test_what_was_typed_survives_even_if_it_is_no_rating(saved, tmp_path):
-    read = read_responses(saved(RESAVED))
-    write_table(read.with_columns(read.earlier), tmp_path / "out.csv")
-    assert read_table(tmp_path / "out.csv")["human_rating"].tolist() == ["2.5", "3?", "4.0"]
+    assert is_true(read.earlier["audit"]).tolist() == [True, False, False]
+    assert read.earlier["human_rating"].tolist() == ["2,5", "3?", "4"]
 
 
 def test_our_columns_are_no_raters_unless_named(saved):
     with pytest.raises(InputError, match="No ratings"):
         load_dataset(saved(RESAVED))
     assert load_dataset(saved(RESAVED), {"raters": "human_rating"})["rating"].tolist() == [2.5, 4]
-
-
-def test_an_x_marks_a_non_answer_and_what_was_typed_stays_text(saved):
-    lines = RESAVED.replace("3?", " X").replace("3,25\n", "4!\n").splitlines()
-    by_anna = ["human_rating_anna", "x", "", "2,0"]
-    read = read_responses(saved("\n".join(map(";".join, zip(lines, by_anna, strict=True)))))
-    assert read.tidy["invalid"][1] and not read.source["warnings"]
-    assert read.typed.to_dict("list") == {
-        "human_rating": ["2,5", "X", "4"],
-        "human_rating_anna": ["x", "", "2,0"],
-        "final_score": ["1,5", "4!", "2"],
-    }

@@ -72,3 +72,25 @@ def test_an_spss_writer_accepts_the_names(tmp_path_factory, names):
     assert len({name.casefold() for name in safe}) == len(names)
     pyreadstat.write_sav(pd.DataFrame([[1] * len(safe)], columns=safe), path)
     assert pyreadstat.read_sav(path)[1].column_names == safe
+
+
+def test_person_scores_can_be_made_from_any_of_the_three_scores(scores):
+    machine = scores.table["originality"][[0, 1, 2, 4]]
+    assert scores.people(score="originality")["originality_max"][0] == machine.max()
+    with pytest.raises(InputError, match="Did you mean 'study_score'"):
+        scores.people(score="study")
+
+
+def test_only_what_is_certainly_no_answer_leaves_a_person_s_scores():
+    responses = ["idk", "purple monkey dishwasher quantum", "doorstop"]
+    scores = dtscore.score(pd.DataFrame({"id": 1, "prompt": "brick", "response": responses}))
+    assert scores.table["review_reason"].str.contains("non-answer").tolist() == [True, True, False]
+    assert scores.people()[["fluency", "non_answers"]].to_numpy().tolist() == [[2, 1]]
+
+
+def test_an_spss_file_of_person_scores_says_what_they_mean(scores, tmp_path):
+    scores.write(None, people=tmp_path / "people.sav")
+    table, about = pyreadstat.read_sav(tmp_path / "people.sav")
+    labels = about.column_names_to_labels
+    assert table["fluency"].tolist() == [4, 1] and labels["fluency"] == "Number of ideas"
+    assert labels["tin_can_originality_top2"] == "Mean final_score of the best 2 ideas (tin can)"

@@ -6,7 +6,7 @@ import pytest
 
 import dtscore
 from dtscore.errors import InputError
-from dtscore.scoring.review import draw_audit
+from dtscore.scoring.audit import draw_audit
 
 REVIEWED = Path(__file__).parent / "fixtures" / "reviewed.csv"
 
@@ -21,49 +21,54 @@ def test_a_table_reviewed_with_the_first_release_still_reads(tmp_path):
     scores = dtscore.score(REVIEWED, reading={"invalid": [0]})
     table = scores.table
     assert list(table)[:5] == ["participant", "prompt", "response", "wave", "originality"]
-    assert len(table.columns) == 12
+    assert len(table.columns) == 16
     assert table["audit"].tolist() == [True, False, False, False, True, False]
     assert table["final_score"][[0, 2, 5]].tolist() == [1.5, 4, 2]
-    assert table["final_score"][1] == table["originality"][1]
+    assert table["final_score"][1] == table["study_score"][1]
     assert np.isnan(table["final_score"][3]) and table["human_rating"][3] == "0"
     assert scores.people()[["fluency", "non_answers"]].to_numpy().tolist() == [[3, 0], [2, 1]]
 
 
-def test_the_audit_alone_sets_accuracy_and_mapping(first):
+def test_the_audit_alone_sets_the_stated_accuracy(first):
     table = first.table
     audit, flagged = table["audit"], table["review"] & ~table["audit"]
     table["human_rating"] = (20 * table["originality"] - 10).where(audit).mask(flagged, 50)
     again = dtscore.score(table, reading={"scale": [0, 100]})
-    rest, final = ~audit & ~flagged, again.table["final_score"]
-    assert again.table["audit"].equals(audit) and (final[flagged] == 50).all()
-    assert np.allclose(final[rest], 20 * table["originality"][rest] - 10)
-    assert any("On the 50 rated audit rows, r = 1.00" in note for note in again.notes)
+    assert again.table["audit"].equals(audit) and (again.table["final_score"][flagged] == 50).all()
+    assert any("On the 58 rated audit rows, r = 1.00" in note for note in again.notes)
 
 
-def test_rating_only_the_flagged_rows_maps_nothing(first):
+def test_rating_only_the_flagged_rows_states_no_accuracy(first):
     table = first.table.assign(human_rating=lambda t: np.where(t["review"], 1, np.nan))
-    again = dtscore.score(table)
-    assert again.table["final_score"].equals(table["originality"].mask(table["review"], 1))
-    assert any("Accuracy and a mapping to your scale need 40" in note for note in again.notes)
+    notes = " ".join(dtscore.score(table).notes)
+    assert "a fair measure of accuracy needs 47" in notes and "r = " not in notes
 
 
-def test_ratings_that_run_against_the_scores_are_not_mapped(first):
+def test_ratings_that_run_against_the_scores_draw_a_warning(first):
     table = first.table.assign(human_rating=lambda t: (6 - t["originality"]).where(t["audit"]))
     again = dtscore.score(table)
     audit = table[table["audit"]]
     held = audit.eval("originality_low <= human_rating <= originality_high").mean()
     assert any(f"; {held:.0%} lie within their intervals" in note for note in again.notes)
     assert any("do not rise" in warning for warning in again.warnings)
-    assert again.table["final_score"].equals(table["human_rating"].fillna(table["originality"]))
+
+
+def test_each_person_s_best_ideas_can_go_on_the_sheet(unrated):
+    table = dtscore.score(unrated, rate_top=1, review_share=0, audit=0).table
+    best = table.groupby(["participant", "prompt"])["study_score"].transform("max")
+    chosen = table[table["review_reason"].str.contains("best ideas")]
+    assert len(chosen) > 70 and chosen["study_score"].equals(best[chosen.index])
 
 
 def test_the_audit_can_grow_and_added_rows_get_the_same_chance():
     start = draw_audit(pd.DataFrame(index=range(1000)), 200)
     assert start.sum() == 200 and 80 < start[:500].sum() < 120
-    earlier = pd.DataFrame({"audit": start, "originality": 2.0})
+    earlier = pd.DataFrame({"audit": start, "originality": 2.0}).astype(str)
     larger = draw_audit(earlier, 300)
     assert larger.sum() == 300 and larger[start].all()
-    longer = pd.concat([earlier, pd.DataFrame({"audit": [False] * 1000})], ignore_index=True)
+    longer = pd.concat(
+        [earlier, pd.DataFrame({"audit": [""] * 1000, "originality": ""})], ignore_index=True
+    )
     redrawn = draw_audit(longer, None)
     assert redrawn[:1000].equals(start) and 160 < redrawn[1000:].sum() < 240
 

@@ -1,5 +1,3 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -80,10 +78,10 @@ def test_another_task_is_read_without_the_template_and_saved_with_the_model(tmp_
     settings = Settings(character_variance=0.1, fewest_to_reduce=0, broad_components=32)
     table = load_dataset("sample-a")
     scorer = fit_scorer(table, task=task, settings=settings)
-    replace(scorer, extras={"taught": np.arange(3)}).save(tmp_path / "m.npz")
+    scorer.save(tmp_path / "m.npz")
     again = dtscore.load_scorer(tmp_path / "m.npz")
     assert (again.task, again.model.settings) == (task, settings)
-    assert again.extras["taught"].tolist() == [0, 1, 2] and again.version != scorer.version
+    assert again.version == scorer.version
     new = pd.DataFrame(
         {"prompt": ["brick", "ziegel", "brick"], "response": ["a wall", "a wall", "Keine Ahnung!"]}
     )

@@ -175,7 +175,8 @@ def test_unseen_responses_are_judged_apart_from_remembered_ones():
         {("lab", "all"): whole, ("lab", "unseen"): part, ("new", "all"): whole}
     )
     sentence = findings.headline(agreement, validity.gather(people.person_agreement, {}))
-    assert f"on lab, r = {whole:.2f} per response ({part:.2f} for" in sentence
+    assert (round(whole, 2), round(part, 2)) == (0.78, 0.65)
+    assert "r = .78 per response (.65 for responses unseen in training). On new" in sentence
 
 
 class Recogniser(BaseEstimator):

@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from dtscore.features.alterations import with_nonsense, with_phrases, with_typo, with_words
+from dtscore.features.alterations import (
+    RARE_WORDS,
+    with_nonsense,
+    with_phrases,
+    with_typo,
+    with_words,
+)
 from dtscore.stats.person_validity import clustered_mean
 from dtscore.stats.validity import units
 
@@ -19,13 +25,6 @@ _OPENINGS = [
     "oh and also",
 ]
 _ENDINGS = ["or something", "I think", "and so on", "or whatever", "kind of"]
-# Uncommon in answers, yet whole words to GloVe and MiniLM, so they are not mere unknown strings.
-RARE_WORDS = [
-    "affirmative", "allegiance", "archipelago", "brigadier", "bureaucracy", "conglomerate",
-    "dialect", "endowment", "espionage", "gastropod", "gubernatorial", "inception", "injunction",
-    "laureate", "liaison", "libretto", "patriarch", "perennial", "ratification", "secretariat",
-    "sporadic", "theological", "theorem", "tributary",
-]  # fmt: skip
 CHANGES: dict[str, Callable[[str, Generator], str]] = {
     "filler words": partial(with_phrases, openings=_OPENINGS, endings=_ENDINGS),
     "typo": with_typo,

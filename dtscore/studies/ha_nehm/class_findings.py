@@ -14,7 +14,7 @@ def headline(study: ConceptStudy, scored: ClassScores) -> str:
     rates = scored.scores.groupby("target")["predicted"].mean().sort_values(ascending=False)
     shown = joined(f"{spaced(concept)} in {rate:.0%}" for concept, rate in rates.items())
     flagged = len(scored.to_read)
-    to_read = f"Read the {flagged:,} with a doubtful score." if flagged else "None has a flag."
+    to_read = f"Read the {counted(flagged, 'flagged answer')}." if flagged else "None has a flag."
     tested = study.scores[study.scores["split"] == "student"]
     unflagged = tested[~tested["combined"]]
     trust = (

@@ -105,9 +105,9 @@ def methods(study: RatingStudy) -> str:
         "cross-validation with the tuned settings gave errors from which an additive model learned "
         "the absolute error to expect, given the detectors and the prediction. Each prediction "
         f"received a {study.coverage:.0%} normalised conformal interval (Lei et al., 2018), whose "
-        "width was the expected error times a factor calibrated on those errors. No rating of a "
-        f"test fold was used for either step, and the intervals held {_percent(covered)} of the "
-        f"held-out ratings. Each detector was compared with the mean of {RANDOM_DRAWS} random "
+        "half-width was the expected error times a factor calibrated on those errors. No rating "
+        f"of a test fold was used for either step, and the intervals held {_percent(covered)} of "
+        f"the held-out ratings. Each detector was compared with the mean of {RANDOM_DRAWS} random "
         "selections of as many responses."
     )
 

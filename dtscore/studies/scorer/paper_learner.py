@@ -42,6 +42,5 @@ def with_learner(
     column = {f"originality_{learner}": pd.Series(fit.predicted, answered.index).round(2)}
     responses = scores.responses
     paths = [*responses.paths, Path(train_on)]  # an output must not replace it either
-    return replace(
-        scores, responses=replace(responses, rows=responses.rows.assign(**column), paths=paths)
-    )
+    responses = replace(responses, rows=responses.rows.assign(**column), paths=paths)
+    return replace(scores, responses=responses, run=replace(scores.run, responses=responses))

@@ -1,136 +1,138 @@
 """Tables and sentences for the report on scored responses."""
 
-import re
-from importlib.metadata import version
-
 import pandas as pd
 
 from dtscore.datasets.account import counted, listed
-from dtscore.datasets.scored import HUMAN_RATING
-from dtscore.features.spaces import space_name
+from dtscore.errors import option
 from dtscore.reporting import show
+from dtscore.reporting.wording import rated_task, statistic
 from dtscore.scoring import Scores
-from dtscore.scoring.scorer import SHIPPED_TRAINING_SET
+from dtscore.scoring.run import left_to_rate
+from dtscore.scoring.sheet import SHEET_ID
 from dtscore.stats.metrics import correlation
 
-_SHOWN = ["prompt", "response", "originality", "originality_low", "originality_high"]
-_QUOTED_CELL = re.compile(r" \('.{0,30}'\)", re.DOTALL)
+_SHOWN = ["prompt", "response", "final_score"]
+_HEADER_ROWS = 2  # a spreadsheet counts from 1, and the header takes a row
 
 
-def introduce(scores: Scores, show_text: bool) -> None:
-    """How the file was read, which model scored it, and every warning."""
+def introduce(scores: Scores, show_text: bool = True) -> None:
+    """What was scored and by what, how the file was read, and every warning."""
     source, table = scores.responses.source, pd.DataFrame()
-    warnings = [w if show_text else _QUOTED_CELL.sub("", w) for w in source["warnings"]]
-    table.attrs["source"] = source | {"warnings": [*warnings, *scores.warnings]}
+    low, high = scores.ratings.scale
+    asked = rated_task({"": scores.rows}, scores.scorer.task.name)
+    show.about(
+        f"{asked} A statistical model, trained on people's ratings, scored how original each "
+        f"response in {source['name']} is, from {low:g} to {high:g}."
+    )
+    table.attrs["source"] = source | {"warnings": [*source["warnings"], *scores.warnings]}
     show.sources({source["name"]: table})
     show.text(scores.scorer.description)
 
 
 def headline(scores: Scores) -> str:
-    rows = scores.rows
-    caution = " The report's warnings limit what these scores mean." if scores.warnings else ""
+    final, rated = scores.rows["final_score"], scores.rows["lab_rating"].count()
+    left = len(scores.to_rate())
     return (
-        f"The mean originality of {counted(rows['originality'].count(), 'response')} is "
-        f"{rows['originality'].mean():.2f}; a person should check {rows['review'].sum():,} of "
-        f"them, with {counted((rows['non_answer'] != '').sum(), 'likely non-answer')}.{caution}"
+        f"The mean final score of {counted(final.count(), 'response')} is {final.mean():.2f}"
+        + (f", and {rated:,} of these scores are human ratings. " if rated else ". ")
+        + (f"Next, rate {counted(left, 'response')}." if left else "Nothing is left to rate.")
+        + " The warnings below limit what these scores mean." * bool(scores.warnings)
+    )
+
+
+def next_step(scores: Scores, to_rate: str) -> str:
+    """One number, where it comes from, and what to do."""
+    left = left_to_rate(scores.rows).sort_values("review").drop_duplicates(SHEET_ID, keep="last")
+    if left.empty:
+        return "Nothing is left to rate. Analyse the column final_score, or the person scores."
+    flagged = int(left["review"].sum())
+    where = (
+        f"They are in {to_rate}, in random order and without scores. Rate them there"
+        if to_rate
+        else f"To get them as a sheet without scores, score the file with "
+        f"{option('to_rate', 'ratings.xlsx')}. Rate them there"
+    )
+    return (
+        f"Rate {counted(len(left), 'response')}: {flagged:,} flagged, and {len(left) - flagged:,} "
+        f"more that were drawn at random for the audit. {where}, and score the file again with "
+        f"{option('ratings', to_rate or 'ratings.xlsx')}."
     )
 
 
 def by_prompt(scores: Scores) -> pd.DataFrame:
     rows = scores.rows.dropna(subset="originality")
-    rows = rows.assign(width=rows["originality_high"] - rows["originality_low"])
+    rows = rows.assign(width=rows["study_high"] - rows["study_low"])
     summary = rows.groupby("prompt").agg(
         known_to_model=("known_prompt", lambda known: "yes" if known.all() else "no"),
         responses=("originality", "size"),
-        mean=("originality", "mean"),
-        SD=("originality", "std"),
+        mean=("final_score", "mean"),
+        SD=("final_score", "std"),
         interval_width=("width", "mean"),
         flagged=("review", "sum"),
+        rated=("lab_rating", "count"),
     )
     return summary.reset_index()
 
 
 def extremes(scores: Scores, count: int = 5) -> pd.DataFrame:
-    """The highest and lowest scores among the distinct responses that count as answers."""
+    """The highest and lowest final scores among the distinct responses that count as answers."""
     rows = scores.rows[scores.rows["counts"]].drop_duplicates(["prompt", "response"])
-    rows = rows.sort_values("originality", ascending=False)[_SHOWN]
-    return pd.concat([rows[:count], rows[count:][-count:]])
+    rows = _numbered(rows.sort_values("final_score", ascending=False))
+    rows["by"] = rows["lab_rating"].notna().map({True: "rater", False: "machine"})
+    return pd.concat([rows[:count], rows[count:][-count:]])[["row", *_SHOWN, "by"]]
 
 
 def reasons(scores: Scores) -> pd.DataFrame:
     flagged = scores.rows[scores.rows["review"]]
-    return flagged["review_reason"].value_counts().reset_index(name="responses")
+    waiting = flagged.index.isin(left_to_rate(scores.rows).index)
+    by_reason = flagged.assign(waiting=waiting).groupby("review_reason")["waiting"]
+    counts = by_reason.agg(responses="size", not_yet_rated="sum")
+    return counts.sort_values("responses", ascending=False).reset_index()
 
 
-def most_doubtful(scores: Scores, count: int = 15) -> pd.DataFrame:
-    """Likely non-answers first, then the largest expected errors."""
-    rows = scores.rows[scores.rows["review"]].drop_duplicates(["prompt", "response"])
+def most_doubtful(scores: Scores, count: int | None = 15) -> pd.DataFrame:
+    """The flagged responses without a rating: likely non-answers, then the largest errors."""
+    rows = left_to_rate(scores.rows).query("review").drop_duplicates(SHEET_ID)
     rows = rows.assign(suspect=rows["non_answer"] != "")
-    rows = rows.sort_values(["suspect", "expected_error"], ascending=False)
-    return rows[[*_SHOWN[:3], "review_reason"]].head(count)
+    rows = _numbered(rows.sort_values(["suspect", "expected_error"], ascending=False))
+    return rows[["row", "prompt", "response", "review_reason"]][:count]
 
 
 def audit(scores: Scores) -> str:
-    size = counted(scores.rows["audit"].sum(), "row")
-    return " ".join(scores.notes[1:]) or f"No human rating has been entered. The audit has {size}."
+    return " ".join(scores.notes[1:])
 
 
-def people(scores: Scores, by: list[str], top_k: int) -> None:
+def people(scores: Scores, by: list[str], top_k: int, score: str = "final_score") -> None:
     """The spread of the overall person scores; no participant is named."""
-    if "participant" not in scores.rows or (scores.rows["participant"] == "").all():
+    if not has_people(scores):
         return show.text("The file names no participants, so there are no person scores.")
-    table = scores.people(by, top_k).loc[:, "fluency" : f"originality_top{top_k}"].astype(float)
-    summary = table.agg(["count", "mean", "std", "min", "max"]).T.astype({"count": int})
+    table = scores.people(by, top_k, score)
+    overall = table.loc[:, "fluency" : f"originality_top{top_k}"].join(table.iloc[:, -2:])
+    summary = overall.astype(float).agg(["count", "mean", "std", "min", "max"]).T
+    summary = summary.astype({"count": int}).query("count > 0")
     summary = summary.rename(columns={"count": "rows", "std": "SD"}).reset_index(names="score")
     per = f" and {listed(by)}" if by else ""
-    show.table(summary, f"Person scores, one row per participant{per}.", digits=2)
+    caption = f"Person scores from {score}, one row per participant{per}."
+    show.table(summary, caption, digits=2)
+
+
+def has_people(scores: Scores) -> bool:
+    return "participant" in scores.rows and bool((scores.rows["participant"] != "").any())
 
 
 def learner_agreement(scores: Scores, learner: str, rated: str) -> str:
     if not learner:
-        return "No learner was asked for in this run."
+        return ""
     by_learner = scores.responses.rows[f"originality_{learner}"]
     both = scores.rows.assign(learner=by_learner).dropna(subset="learner")
     r = correlation(both["learner"], both["originality"])
     return (
         f"Trained on {rated}, the {learner} model gives a mean of {by_learner.mean():.2f} on that "
-        "file's scale" + ("." if pd.isna(r) else f", and correlates {r:.2f} with the scorer.")
+        "file's scale"
+        + ("." if pd.isna(r) else f", and correlates {statistic(r)} with originality.")
     )
 
 
-def methods(scores: Scores, review_share: float, top_k: int) -> str:
-    scorer, rows = scores.scorer, scores.rows
-    rated, (sortings, kinds, _) = rows[HUMAN_RATING].count(), scorer.categories.shape
-    persons = (
-        " Person scores leave out likely non-answers that no person rated. Fluency is the number "
-        "of ideas, elaboration their mean number of words, and flexibility the number of "
-        f"semantic categories that they fall in (of {kinds}, averaged over {sortings} clusterings "
-        "of the training responses); originality is "
-        f"their mean, their maximum, and the mean of the best {top_k} for each prompt."
-    )
-    return (
-        f"The originality of {counted(rows['originality'].count(), 'response')} was scored with "
-        f"dtscore {version('dtscore')}, by Gaussian process regression on the frozen sentence "
-        f"encoder {scorer.model.encoder}. {scorer.description} {scorer.about['credit']} "
-        f"{scorer.accuracy} Each score has a 90% conformal interval. The {review_share:.0%} with "
-        "the largest expected error and all likely non-answers were flagged for review "
-        f"({rows['review'].sum():,} in all), and {rows['audit'].sum():,} were drawn at random for "
-        f"an audit. {audit(scores) if rated else 'No score was replaced by a human rating.'}"
-        + persons
-        * ("participant" in rows)
-    )
-
-
-def learner_methods(learner: str, rated: str, space: str, budget: int, seed: int) -> str:
-    return (
-        f"The {learner} model used all features of Buczak et al. in the space {space_name(space)}. "
-        f"It was tuned on {rated} by random search over {budget} candidates, with identical "
-        f"responses in one fold (seed {seed}), and then refitted to all its rows."
-    )
-
-
-def works(scores: Scores, learner: str) -> list[str]:
-    """The keys of the references that this run rests on."""
-    shipped = scores.scorer.about["trained_on"] == SHIPPED_TRAINING_SET
-    keys = ["ha-nehm", "lei-2018", "reimers-2019"]
-    return keys + ["organisciak-2023"] * shipped + ["buczak-2023"] * bool(learner)
+def _numbered(rows: pd.DataFrame) -> pd.DataFrame:
+    """With each row's number in the scored table."""
+    return rows.assign(row=rows.index + _HEADER_ROWS).reset_index(drop=True)

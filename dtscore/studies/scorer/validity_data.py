@@ -1,19 +1,29 @@
 """Rated responses beside what is known of the people who gave them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
 from dtscore.datasets import load_dataset, load_datasets, load_people, read_person_variables
 from dtscore.datasets.catalogue import catalogue_name
 from dtscore.datasets.columns import require_participants
+from dtscore.datasets.options import Reading
 from dtscore.errors import InputError, nearest, option
 from dtscore.scoring import load_scorer
 from dtscore.scoring.task import USES, Task
 from dtscore.stats.person_estimates import FEWEST
 
 _MOST_CHOSEN = 12  # a questionnaire's hundred items would bury the report
+_ANALYSED = r"^(participant|prompt|response|rating|rater\d+|predicted|unseen)$"
+
+
+class KnownOfPeople(NamedTuple):
+    """A row of `variables` per participant, with notes and warnings in its attrs."""
+
+    variables: pd.DataFrame
+    criterion: list[str]
+    subgroups: list[str]
 
 
 def load_with_people(
@@ -37,18 +47,42 @@ def load_with_people(
     return tables | {table.attrs["source"]["name"]: table for table in stacked}
 
 
+def known_of_people(
+    rows: pd.DataFrame,
+    source: str | pd.DataFrame,
+    criterion: Sequence[str],
+    subgroups: Sequence[str],
+    reading: Reading = None,
+) -> KnownOfPeople:
+    """The variables in a person-level file, if there is one, and the named columns of `rows`."""
+    require_participants(rows, "Criteria and subgroups")
+    parts = []
+    if isinstance(source, pd.DataFrame) or source:
+        parts.append(read_person_variables(source, rows["participant"], reading))
+    in_file = [name for part in parts for name in part]
+    own = [name for name in _unanalysed(rows) if name not in in_file]
+    _check_names([*in_file, *own], criterion, subgroups)
+    if named := [name for name in own if name in (*criterion, *subgroups)]:
+        beside = read_person_variables(rows[["participant", *named]], rows["participant"], reading)
+        beside.attrs["notes"] = []  # how a table matches itself is no news
+        parts.append(beside)
+    variables = _unanalysed(pd.concat(parts, axis="columns")) if parts else pd.DataFrame()
+    variables.attrs = {
+        kind: [sentence for part in parts for sentence in part.attrs[kind]]
+        for kind in ("notes", "warnings")
+    }
+    return KnownOfPeople(variables, *choose_variables(variables, criterion, subgroups))
+
+
 def merge_person_variables(
-    tables: Mapping[str, pd.DataFrame], source: str | pd.DataFrame, reading: Mapping[str, Any]
+    tables: Mapping[str, pd.DataFrame], source: str | pd.DataFrame, reading: Reading
 ) -> pd.DataFrame:
     """Put a file's variables on each participant's rows. Returns them, a row per participant."""
     found = []
     for table in tables.values():
-        require_participants(table, "A file of person-level variables")
-        variables = read_person_variables(source, table["participant"], reading)
+        variables = known_of_people(table, source, [], [], reading).variables
         for kind in ("notes", "warnings"):
             table.attrs["source"][kind] += variables.attrs[kind]
-        analysed = r"^(participant|prompt|response|rating|rater\d+|predicted|unseen)$"
-        variables = variables.drop(columns=variables.filter(regex=analysed).columns)
         for name, values in variables.items():
             table[name] = table["participant"].map(values)
         found.append(variables)
@@ -67,17 +101,25 @@ def choose_variables(
 
     A column of text or of two values then sorts people into groups, and any other is a criterion.
     """
-    for parameter, names in {"criterion": criterion, "subgroups": subgroups}.items():
-        for name in names:
-            if name not in variables:
-                hint = nearest(name, variables) if len(variables.columns) else "There are none."
-                raise InputError(
-                    f"{option(parameter)} names {name!r}, which is no variable of the "
-                    f"participants. {hint}"
-                )
+    _check_names(list(variables), criterion, subgroups)
     if criterion or subgroups:
         return list(criterion), list(subgroups)
     numbers = [name for name in variables.select_dtypes("number") if variables[name].nunique() > 2]
     others = variables.drop(columns=numbers)
     groups = [name for name in others if (others[name].value_counts() >= FEWEST).sum() >= 2]
     return numbers[:_MOST_CHOSEN], groups[:_MOST_CHOSEN]
+
+
+def _check_names(known: list[str], criterion: Sequence[str], subgroups: Sequence[str]) -> None:
+    for parameter, names in {"criterion": criterion, "subgroups": subgroups}.items():
+        for name in names:
+            if name not in known:
+                hint = nearest(name, known) if known else "There are none."
+                raise InputError(
+                    f"{option(parameter)} names {name!r}, which is no column with one value for "
+                    f"each participant. {hint}"
+                )
+
+
+def _unanalysed(table: pd.DataFrame) -> pd.DataFrame:
+    return table.drop(columns=table.filter(regex=_ANALYSED).columns)

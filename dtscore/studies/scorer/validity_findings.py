@@ -148,9 +148,9 @@ def fairness(errors: pd.DataFrame) -> str:
     if clear.empty:
         widest = dsm[["low", "high"]].abs().max(axis=None)
         return (
-            f"The machine places none of the {len(dsm)} subgroups clearly higher or lower than the "
-            f"raters do. The intervals leave room for a gap of up to {widest:.2f} standard "
-            f"deviations; {_DSM_LIMIT:.2f} is a usual limit."
+            "The machine places no subgroup clearly higher or lower than the raters do. The "
+            f"intervals leave room for a gap of up to {widest:.2f} standard deviations; "
+            f"{_DSM_LIMIT:.2f} is a usual limit."
         )
     named = [
         f"On {row.dataset}, the machine places {spaced(row.by)} “{row.subgroup}” "

@@ -6,7 +6,7 @@ from sklearn.metrics import cohen_kappa_score
 from dtscore.datasets import read_table
 from dtscore.datasets.coded import load_coded, read_uncoded
 from dtscore.errors import InputError
-from dtscore.studies.ha_nehm import classroom, concept_tables
+from dtscore.studies.ha_nehm import class_findings, classroom, concept_tables
 from dtscore.studies.ha_nehm import concept_findings as findings
 from dtscore.studies.ha_nehm.classroom import score_class
 from dtscore.studies.ha_nehm.concept_study import ConceptStudy
@@ -121,6 +121,25 @@ def test_a_class_keeps_its_table_and_gains_scores(one_question, tmp_path):
     for path in (tmp_path / "class.csv", *one_question.table.attrs["paths"]):
         with pytest.raises(InputError, match="never replaced"):
             scored.write(path)
+
+
+def test_the_instructor_s_tables_agree_with_the_scored_file(study):
+    scored = score_class(study, read_uncoded("sample-concepts-class"))
+    file = scored.table
+    students = class_findings.by_student(scored).reset_index()
+    assert students["student"].tolist() == file["participant"].tolist()
+    assert students["Heredity"].str.startswith("yes").tolist() == list(file["heredity_present"] > 0)
+    assert students["Naive need"].str.endswith("?").tolist() == file["naive_need_flag"].tolist()
+
+    moth = file.loc[file["prompt"] == "moth", "heredity_present"]
+    rates = class_findings.rates(scored).loc["moth"]
+    assert (rates["answers"], rates["Heredity"]) == (len(moth), f"{moth.mean():.0%}")
+
+    to_read = class_findings.reading_list(scored)
+    assert sorted(to_read["answer"]) == sorted(file.loc[file["review"], "response"])
+    headline = class_findings.headline(study, scored)
+    assert f"Read the {len(to_read)} flagged answers." in headline
+    assert headline.endswith("That may not hold for “moth”.")
 
 
 def test_a_class_in_another_language_gets_a_warning_and_no_expected_error(one_question, tmp_path):

@@ -1,0 +1,80 @@
+"""The part of a score that is owed to rare words or ornate prose around the idea."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from dtscore.features.alterations import RARE_WORDS
+from dtscore.scoring.embellishing import embellished
+from dtscore.scoring.network import Network
+from dtscore.scoring.non_answers import NonAnswerModel
+from dtscore.scoring.rating_model import Estimates, RatingModel
+from dtscore.scoring.spelling import english_words, whole_words
+
+_COPIES = 6_000
+_COMMON_TOKENS = 5_000  # an encoder's vocabulary lists its commonest words first
+_SHORTEST_RARE_WORD = 5
+_COUNT_WEIGHT = 0.5  # of a word count's logarithm, beside views of unit length
+
+
+@dataclass(frozen=True)
+class PaddingModel:
+    """A network that tells embellished copies of training responses from real responses.
+
+    The copies are never rated, so they cannot blur what the real ratings teach.
+    """
+
+    network: Network
+    line: np.ndarray  # the slope and intercept from a copy's score to that of its original
+
+    @classmethod
+    def fit(
+        cls, model: RatingModel, non_answers: NonAnswerModel, table: pd.DataFrame, real: Estimates
+    ) -> Self:
+        chosen = np.random.default_rng(0).permutation(len(table))[:_COPIES]
+        originals = table.iloc[chosen]
+        prompts, texts = originals["prompt"].tolist(), originals["response"].tolist()
+        copies = originals.assign(response=embellished(prompts, texts, _rare_words(model.encoder)))
+        fake = model.estimate(copies)
+        columns = np.vstack(
+            [
+                _columns(model, non_answers, table, real.wording),
+                _columns(model, non_answers, copies, fake.wording),
+            ]
+        )
+        network, _ = Network.fit(columns, np.arange(len(columns)) >= len(table))
+        return cls(network, np.polyfit(fake.scores, real.scores[chosen], 1))
+
+    def probability(
+        self,
+        model: RatingModel,
+        non_answers: NonAnswerModel,
+        table: pd.DataFrame,
+        wording: np.ndarray,
+    ) -> np.ndarray:
+        """That each response is padded."""
+        return expit(self.network(_columns(model, non_answers, table, wording)))
+
+    def unpadded(self, scores: np.ndarray) -> np.ndarray:
+        """The scores that padded responses would have in plain words."""
+        return np.minimum(np.polyval(self.line, scores), scores)
+
+
+def _columns(
+    model: RatingModel, non_answers: NonAnswerModel, table: pd.DataFrame, wording: np.ndarray
+) -> np.ndarray:
+    assert model.speller is not None
+    counts = model.speller.word_counts(model.reader.texts(table))
+    parts = [non_answers.standardised(wording), _COUNT_WEIGHT * np.log1p(counts)]
+    return np.hstack(parts, dtype=np.float32)
+
+
+def _rare_words(encoder: str) -> list[list[str]]:
+    """Words that the encoder knows whole, and words of the dictionary."""
+    return [
+        [word for word in pool if len(word) >= _SHORTEST_RARE_WORD and word not in RARE_WORDS]
+        for pool in (whole_words(encoder)[_COMMON_TOKENS:], english_words())
+    ]

@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtscore
+from dtscore.scoring import lab_fit, views
+from dtscore.scoring.rarity import SHARPNESS, rarities
+
+COLUMNS = ["originality", "rarity", "study_score", "study_low", "study_high"]
+
+
+@pytest.fixture(scope="module")
+def first(unrated):
+    return dtscore.score(unrated)
+
+
+def lab_of(scores, seed=0):
+    """A lab that rates from 0 to 100, likes umbrellas, and errs with a standard deviation of 5."""
+    table = scores.table
+    ids = scores.rows["sheet_id"].factorize()[0]
+    noise = np.random.default_rng(seed).normal(0, 5, len(table))[ids]
+    return 12 * table["originality"] + 20 * (table["prompt"] == "umbrella") + 10 + noise
+
+
+def test_rarity_is_the_soft_minimum_distance_to_other_people_s_ideas():
+    rows = pd.DataFrame({"participant": list("aabc"), "response": list("wxyz")})
+    rows = rows.assign(prompt="brick", non_answer="")
+    ideas = np.array([[1.0, 0], [0, 1], [-1, 0], [1, 0]])
+    centred = ideas - ideas.mean(axis=0)
+    unit = centred / np.linalg.norm(centred, axis=1, keepdims=True)
+    others_of_first = np.exp(SHARPNESS * (unit[2:] @ unit[0] - 1)).mean()
+    found = rarities(rows, ideas)
+    assert found["rarity"][0] == pytest.approx(-np.log(others_of_first) / SHARPNESS, abs=1e-4)
+    assert found["others"].tolist() == [2, 2, 3, 3]
+
+
+def test_the_commonest_idea_for_a_new_prompt_falls():
+    common = ["hold pencils", "pencil holder", "store pens"] * 12
+    rare = ["telephone", "candle mould", "stilts", "drum", "cut biscuits", "pinhole camera"] * 2
+    table = dtscore.score(pd.DataFrame({"prompt": "tin can", "response": common + rare})).table
+    assert table["rarity"][0] < table["rarity"][38]
+    assert table["study_score"][0] < table["originality"][0] - 0.1
+    assert table["study_score"][38] > table["study_score"][0] + 0.5
+
+
+@pytest.mark.parametrize("columns", [["participant", "prompt", "response"], ["prompt", "response"]])
+def test_the_order_of_the_rows_changes_no_score(unrated, columns):
+    def scored(table):
+        rated = table["response"].str.len().where(lambda length: length % 4 == 0) % 5 + 1
+        return dtscore.score(table.assign(human_rating=rated), audit=0).table[COLUMNS]
+
+    shuffled = unrated.sample(frac=1, random_state=1)
+    again = scored(shuffled[columns]).set_axis(shuffled.index).sort_index()
+    pd.testing.assert_frame_equal(again, scored(unrated[columns]), atol=0.011)
+
+
+def test_without_a_sample_the_study_score_is_the_originality(first, unrated):
+    def gap(scores):
+        return (scores.table["study_score"] - scores.table["originality"]).abs().mean()
+
+    assert gap(dtscore.score(unrated, rarity=False)) == gap(dtscore.score(unrated[:1])) == 0
+    assert 0 < gap(dtscore.score(unrated[:12])) < gap(first)
+
+
+def test_an_unknown_lab_gets_wider_intervals_than_the_model_s_own_raters(first):
+    table = first.table
+    own = table["originality_high"] - table["originality_low"]
+    assert (table["study_high"] - table["study_low"]).mean() > own.mean() + 0.2
+
+
+def test_ratings_teach_the_scale_and_the_prompts_levels_with_honest_intervals(unrated):
+    start = dtscore.score(unrated, reading={"scale": [0, 100]}, audit=80)
+    held = []
+    for seed in range(10):
+        truth, audit = lab_of(start, seed), start.table["audit"]
+        table = start.with_ratings(truth[audit]).table[~audit]
+        errors = table["study_score"] - truth[~audit]
+        assert errors.groupby(table["prompt"]).mean().abs().max() < 3 and errors.std() < 6.5
+        assert table["final_score"].between(table["study_low"], table["study_high"]).all()
+        held.append(truth[~audit].between(table["study_low"], table["study_high"]).mean())
+    assert 0.85 < np.mean(held) < 0.95
+
+
+def test_adding_a_rating_encodes_nothing_and_can_be_withdrawn(first, monkeypatch):
+    monkeypatch.setattr(views, "load_encoder", None)
+    views._memory.cache_clear()
+    rated = first.with_ratings({3: 5})
+    assert rated.table["final_score"][3] == 5
+    assert rated.table["study_score"].mean() > first.table["study_score"].mean()
+    pd.testing.assert_frame_equal(rated.with_ratings({3: None}).table, first.table)
+
+
+def test_leaving_one_out_equals_a_refit(first, monkeypatch):
+    monkeypatch.setattr(lab_fit, "_likeliest_noise", lambda *_: 0.3)
+    traits = first.run.sample.traits.take(slice(30))
+    gaps, one_rater = np.random.default_rng(0).normal(size=30), np.ones((30, 1))
+    _, held_out = lab_fit.LabFit.fit(traits, gaps, one_rater)
+    refit, _ = lab_fit.LabFit.fit(traits.take(slice(1, None)), gaps[1:], one_rater[1:])
+    assert held_out[0] == pytest.approx(refit.predict(traits.take(slice(1)))[0], abs=1e-4)
+
+
+def test_a_file_s_own_raters_are_compared_and_used_only_when_asked():
+    plain, used = dtscore.score("sample-b"), dtscore.score("sample-b", use_raters=True)
+    r = plain.rows["originality"].corr(plain.rows["rating"])
+    assert f"for originality, r = {r:.2f}" in " ".join(plain.notes)
+    assert plain.table["final_score"].equals(plain.table["study_score"])
+    assert np.allclose(used.table["final_score"], used.rows["rating"], atol=0.011)
+    assert "ICC(2,k)" in " ".join(used.notes) and used.to_rate().empty
+
+
+def test_a_taught_model_scores_the_next_wave_on_the_lab_s_scale(first, unrated, tmp_path):
+    truth, earlier = lab_of(first), unrated.index < 200
+    rated = unrated.assign(rating=truth)[earlier]
+    taught = dtscore.train(rated, start_from="aut-english", reading={"scale": [0, 100]})
+    taught.save(tmp_path / "lab.npz")
+    scores = dtscore.score(unrated[~earlier], model=tmp_path / "lab.npz")
+    errors = scores.table["originality"] - truth[~earlier].to_numpy()
+    assert abs(errors.mean()) < 2 and errors.std() < 6.5
+    assert taught.about["rmse"] == pytest.approx(5, abs=1.2) and not scores.warnings
+    alone = dtscore.score(unrated[-1:], model=taught).table["originality"][0]
+    assert alone == scores.table["originality"].iloc[-1]
