@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,8 @@ import pandas as pd
 
 # What R, SPSS, SAS, Excel and people put where a number is missing.
 NO_NUMBER = ("", "na", "n/a", "n.a.", "nan", "null", "none", ".", "-", "–", "#n/a", "#null!")
+USUAL_MISSING_CODES = (-9999, -999, -99, -88, -77, -9, 99, 999, 9999)
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}(?:[T ,]+\d{1,2}:\d\d.{0,25})?")
 _PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,14})(?:\.[0-9]+)?(?:[eE]-[0-9]+)?")
 _FORMULA = re.compile(r"'* *[=+\-@\t\r]")
 _NEGATIVE_NUMBER = re.compile(r"-[0-9]*[.,]?[0-9]+(?:[eE][-+]?[0-9]+)?")
@@ -18,11 +21,17 @@ def as_text(value: Any) -> str:
     """A typed cell as its owner sees it: 7.0 is "7" and a missing value is ""."""
     if isinstance(value, str):
         return value
-    if pd.isna(value) is True:
-        return ""
     if isinstance(value, float | np.floating) and value.is_integer():
         return str(int(value))
-    return str(value)
+    return "" if pd.isna(value) is True else str(value)
+
+
+def is_filled(cells: Iterable[str]) -> bool:
+    return any(map(str.strip, cells))
+
+
+def is_date(cell: str) -> bool:
+    return bool(_DATE.fullmatch(cell))
 
 
 def to_numbers(cells: pd.Series) -> pd.Series:

@@ -16,8 +16,9 @@ from dtscore.datasets import columns, names
 from dtscore.datasets.account import counted, listed, located
 from dtscore.datasets.catalogue import catalogue_name, describe, entries, fetch
 from dtscore.datasets.cells import is_gap, to_numbers
-from dtscore.datasets.files import Sheet, read_table
+from dtscore.datasets.files import read_table
 from dtscore.datasets.options import Reading
+from dtscore.datasets.sheets import Sheet
 from dtscore.datasets.sources import Opened, open_source
 from dtscore.datasets.values import mended, spelled
 from dtscore.errors import InputError

@@ -6,50 +6,60 @@ import pandas as pd
 
 from dtscore.datasets import names
 from dtscore.datasets.account import Account, listed
-from dtscore.datasets.cells import mostly_numbers
-from dtscore.datasets.files import Sheet
-from dtscore.datasets.header import is_filled
+from dtscore.datasets.cells import is_filled, mostly_numbers
 from dtscore.datasets.options import ReadOptions
-from dtscore.errors import InputError, flag
+from dtscore.datasets.questions import COLUMN, Questions, described
+from dtscore.datasets.scored import is_scored
+from dtscore.datasets.sheets import Sheet
+from dtscore.errors import InputError, option, reading_option
 
 _NEARLY_UNIQUE = 0.9
 
 
 class NoResponses(InputError):
-    """A table has no column of responses, so in a workbook it may be a sheet of something else."""
+    """A table lacks the responses' column, so in a workbook it may be a sheet of something else."""
 
 
-def named_column(label: str, columns: Sequence[str], name: str, option: str) -> str:
+def named_column(label: str, columns: Sequence[str], name: str, given_as: str) -> str:
     """The column that the user named, in whatever case."""
     alike = [column for column in columns if names.key(column) == names.key(name)]
     if name in columns or len(alike) == 1:
         return name if name in columns else alike[0]
-    error = NoResponses if option in ("response_column", "prompts") else InputError
-    raise error(f"{label} has no column '{name}'. Give {flag(option)} one of {listed(columns)}.")
+    error = NoResponses if given_as in ("response_column", "prompts") else InputError
+    spell = reading_option if given_as in ReadOptions.model_fields else option
+    raise error(f"{label} has no column '{name}'. Give {spell(given_as)} one of {listed(columns)}.")
 
 
-def response_column(sheet: Sheet, options: ReadOptions) -> str | None:
+def response_column(sheet: Sheet, options: ReadOptions, questions: Questions) -> str | None:
     if options.response_column:
         return named_column(sheet.label, [*sheet.cells], options.response_column, "response_column")
-    found = _called(sheet, names.RESPONSE)
+    found = _called(sheet, names.RESPONSE) or _called_otherwise(sheet, "response")
     # `idea` may number the ideas that `response` spells out.
     texts = [column for column in found if not mostly_numbers(sheet.cells[column])]
-    return _only(sheet, texts or found, "response")
+    return _only(sheet, texts or found, "response", questions)
 
 
-def prompt_column(sheet: Sheet, options: ReadOptions) -> str | None:
+def prompt_column(sheet: Sheet, options: ReadOptions, questions: Questions) -> str | None:
     if options.prompt_column:
         return named_column(sheet.label, [*sheet.cells], options.prompt_column, "prompt_column")
-    found = [column for column in _called(sheet, names.PROMPT) if is_filled(sheet.cells[column])]
+    if is_scored([*sheet.cells]) and "prompt" in sheet.cells:  # the last of that name is ours
+        return names.free_name("prompt", sheet.cells).removeprefix("dtscore_")
+    found = _called(sheet, names.PROMPT) or _called_otherwise(sheet, "prompt")
+    found = [column for column in found if is_filled(sheet.cells[column])]
     if len(found) > 1 and _same_groups(sheet, found):
         # Words win over the codes that go with them.
         words = {tuple(sheet.cells[c]): c for c in found if not mostly_numbers(sheet.cells[c])}
         found = list(words.values()) or found
-    return _only(sheet, found, "prompt")
+    return _only(sheet, found, "prompt", questions)
 
 
 def participant_column(
-    sheet: Sheet, options: ReadOptions, account: Account, *, row_per_response: bool
+    sheet: Sheet,
+    options: ReadOptions,
+    account: Account,
+    questions: Questions,
+    *,
+    row_per_response: bool,
 ) -> str | None:
     if name := options.participant_column:
         return named_column(sheet.label, [*sheet.cells], name, "participant_column")
@@ -66,7 +76,10 @@ def participant_column(
             found.append(column)
     # Qualtrics' own id serves only where the survey asked for none.
     found = [column for column in found if names.key(column) != "responseid"] or found
-    return _only(sheet, found[:1] if _same_groups(sheet, found) else found, "participant")
+    if not found:
+        return _other_id(sheet, account)
+    found = found[:1] if _same_groups(sheet, found) else found
+    return _only(sheet, found, "participant", questions)
 
 
 def require_participants(table: pd.DataFrame, purpose: str) -> None:
@@ -75,8 +88,32 @@ def require_participants(table: pd.DataFrame, purpose: str) -> None:
         name = table.attrs.get("source", {}).get("name", "the table")
         raise InputError(
             f"{purpose}: participants are needed, and no column of {name} was recognised as their "
-            "id. Name it with --participant-column (in a study file, reading: participant_column)."
+            f"id. Name it with {reading_option('participant_column')}."
         )
+
+
+def speaking_of(sheet: Sheet, usual: Sequence[str]) -> list[str]:
+    """The columns of text with one of these words in their name, such as `raw_response`."""
+    found = [name for name in sheet.cells if set(names.tokens(name)) & set(usual)]
+    filled = [name for name in found if is_filled(sheet.cells[name])]
+    return [name for name in filled if not mostly_numbers(sheet.cells[name])]
+
+
+def _other_id(sheet: Sheet, account: Account) -> str | None:
+    """An id under a less usual name. One that only might be the participant's is mentioned."""
+    filled = [name for name in sheet.cells if is_filled(sheet.cells[name])]
+    found = [name for name in _called(sheet, names.OTHER_PARTICIPANT) if name in filled]
+    if found and _same_groups(sheet, found):
+        return found[0]
+    others = [name for name in filled if names.key(name) not in (*names.PARTICIPANT, "sheetid")]
+    if ids := found or [
+        name for name in others if set(names.tokens(name)[-1:]) & {*names.ID_ENDINGS}
+    ]:
+        account.warnings.append(
+            f"No column of {sheet.label} was taken for the participant. If it is {listed(ids, 5)}, "
+            f"add {reading_option('participant_column', ids[0] if len(ids) == 1 else COLUMN)}."
+        )
+    return None
 
 
 def _called(sheet: Sheet, usual: Sequence[str]) -> list[str]:
@@ -84,14 +121,26 @@ def _called(sheet: Sheet, usual: Sequence[str]) -> list[str]:
     return sorted(found, key=lambda column: usual.index(names.key(column)))
 
 
+def _called_otherwise(sheet: Sheet, role: str) -> list[str]:
+    """In another language, or with the task's name beside it."""
+    usual = {
+        "response": (*names.RESPONSE, *names.OTHER_RESPONSE),
+        "prompt": (*names.PROMPT, *names.OTHER_PROMPT),
+    }[role]
+    return [
+        column
+        for column in sheet.cells
+        if "".join(word for word in names.tokens(column) if word not in names.TASK) in usual
+    ]
+
+
 def _same_groups(sheet: Sheet, columns: Sequence[str]) -> bool:
     return len({pd.factorize(sheet.cells[column])[0].tobytes() for column in columns}) == 1
 
 
-def _only(sheet: Sheet, found: Sequence[str], role: str) -> str | None:
+def _only(sheet: Sheet, found: Sequence[str], role: str, questions: Questions) -> str | None:
+    """With several, the first stands in, so that what else is missing can be found too."""
     if len(found) > 1:
-        raise InputError(
-            f"In {sheet.label}, the {role} could be in any of {listed(found)}. "
-            f"Pick one with --{role}-column."
-        )
+        problem = f"In {sheet.label}, the {role} could be in any of these:{described(sheet, found)}"
+        questions.ask(problem, **{f"{role}_column": COLUMN})
     return found[0] if found else None

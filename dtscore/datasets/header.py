@@ -6,16 +6,15 @@ from collections.abc import Iterable, Sequence
 import pandas as pd
 
 from dtscore.datasets import names
-from dtscore.datasets.account import Account, counted
+from dtscore.datasets.account import Account, counted, listed
+from dtscore.datasets.cells import as_text, is_filled
+from dtscore.datasets.further_headers import carried_right, count_further_headers, joined_tiers
 from dtscore.datasets.limits import check_size
+from dtscore.datasets.sheets import Sheet
 from dtscore.errors import InputError
 
 TOP_ROWS = 50
 _KNOWN = {*names.PARTICIPANT, *names.PROMPT, *names.RESPONSE}
-
-
-def is_filled(row: Sequence[str]) -> bool:
-    return any(map(str.strip, row))
 
 
 def known_names(row: Sequence[str]) -> int:
@@ -38,7 +37,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
 
 def table_under_header(
     label: str, grid: Iterable[list[str]], account: Account, *, delimited: bool = False
-) -> pd.DataFrame:
+) -> Sheet:
     """A table of text whose index is the row number that a spreadsheet shows."""
     numbers, rows = [], []
     cells = 0
@@ -50,20 +49,20 @@ def table_under_header(
             numbers.append(number)
             rows.append(row)
     if not rows:
-        return pd.DataFrame()
+        return Sheet(label, pd.DataFrame())
 
-    at = find_header(rows)
-    header, start = rows[at], at + 1
+    at, start, header, wording = _header_rows(rows)
     if at:
         account.notes.append(f"{label}: the header is in row {numbers[at]}.")
-    if extra := qualtrics_rows(header, rows[start : start + 2]):
-        start += extra
-        account.notes.append(f"{label}: a Qualtrics export, with {extra + 1} header rows.")
+    if start > at + 1:
+        account.notes.append(f"{label}: the header has {start - at} rows.")
     while len(rows) > start and _is_summary(rows[-1], header):
         rows.pop()
         account.notes.append(f"{label}: left out row {numbers.pop()}, a total under the table.")
 
-    body = {n: row for n, row in zip(numbers[start:], rows[start:], strict=True) if row != header}
+    headers = rows[at:start]
+    numbered = zip(numbers[start:], rows[start:], strict=True)
+    body = {number: row for number, row in numbered if row not in headers}
     if repeats := len(rows) - start - len(body):
         account.notes.append(f"{label}: left out {counted(repeats, 'repeat')} of the header.")
     for number, row in body.items() if delimited else ():
@@ -77,10 +76,40 @@ def table_under_header(
     for row in (header, *body.values()):
         row += [""] * (width - len(row))
     table = pd.DataFrame(list(body.values()), list(body), range(width), dtype=object)
-    return with_names(table, header)
+    sheet = _with_names(label, table, header, wording)
+    if again := dict.fromkeys(filter(None, map(names.repeated, sheet.cells))).keys() - {"unnamed"}:
+        account.notes.append(
+            f"{label}: several columns are called {listed(sorted(again), 5)}; the later ones get "
+            "(2), (3) and so on."
+        )
+    return sheet
 
 
-def with_names(table: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
+def frame_as_table(label: str, frame: pd.DataFrame, wording: Sequence[str] = ()) -> Sheet:
+    """A table that has its names already, as text."""
+    cells = frame.astype(object).map(as_text).astype(object).set_axis(range(1, len(frame) + 1))
+    header, top = [as_text(name) for name in frame.columns], cells.head(TOP_ROWS).values.tolist()
+    further = count_further_headers(header, top)
+    return _with_names(label, cells.iloc[further:], header, top[0] if further else wording)
+
+
+def _header_rows(rows: Sequence[list[str]]) -> tuple[int, int, list[str], Sequence[str]]:
+    """Where the header begins, where the data begin, the columns' names, and their wording."""
+    at = find_header(rows)
+    for upper in range(max(at - 1, 0), min(at + 1, len(rows) - 1)):
+        if joined := joined_tiers(rows[upper], rows[upper + 1]):
+            return upper, upper + 2, joined, ()
+    header = rows[at]
+    if further := count_further_headers(header, rows[at + 1 : at + TOP_ROWS]):
+        return at, at + 1 + further, header, rows[at + 1]
+    # Names that repeat may stand under merged cells that tell them apart.
+    has_tier_above = at > 0 and len(set(filter(None, header))) < len(list(filter(None, header)))
+    return at, at + 1, header, carried_right(rows[at - 1]) if has_tier_above else ()
+
+
+def _with_names(
+    label: str, table: pd.DataFrame, header: Sequence[str], wording: Sequence[str]
+) -> Sheet:
     """Give each column a name of its own, and drop those with neither name nor content."""
     kept: dict[str, int] = {}
     seen: Counter[str] = Counter()
@@ -91,17 +120,9 @@ def with_names(table: pd.DataFrame, header: Sequence[str]) -> pd.DataFrame:
                 seen[name] += 1
                 unique = f"{name} ({seen[name] + 1})"
             kept[unique] = at
-    return table.iloc[:, list(kept.values())].set_axis(list(kept), axis="columns")
-
-
-def qualtrics_rows(header: Sequence[str], under: Sequence[Sequence[str]]) -> int:
-    """How many of the two rows under the names hold the questions' wording and import ids."""
-    for count, row in enumerate(under, 1):
-        if any(cell.lstrip().startswith('{"ImportId"') for cell in row):
-            return count
-    # An export to Excel has the wording only, which begins "Start Date" under StartDate.
-    pairs = zip(header, under[0] if under else (), strict=False)
-    return int(any(names.key(a) == names.key(b) in ("responseid", "startdate") for a, b in pairs))
+    cells = table.iloc[:, list(kept.values())].set_axis(list(kept), axis="columns")
+    asked = {name: " ".join(wording[at].split()) for name, at in kept.items() if at < len(wording)}
+    return Sheet(label, cells, wording={name: text for name, text in asked.items() if text})
 
 
 def _is_summary(row: Sequence[str], header: Sequence[str]) -> bool:

@@ -1,186 +1,181 @@
 """Every layout, reshaped to one row per response."""
 
-import re
-from dataclasses import dataclass
+from collections.abc import Sequence
 
 import pandas as pd
 
-from dtscore.datasets import names
-from dtscore.datasets.account import Account, listed
-from dtscore.datasets.cells import is_gap, mostly_numbers
-from dtscore.datasets.columns import (
-    NoResponses,
-    named_column,
-    participant_column,
-    prompt_column,
-    response_column,
-)
-from dtscore.datasets.files import Sheet
+from dtscore.datasets import idea_columns, lists, names
+from dtscore.datasets.account import Account, counted, listed
+from dtscore.datasets.cells import USUAL_MISSING_CODES
+from dtscore.datasets.columns import participant_column, prompt_column, response_column
+from dtscore.datasets.idea_columns import Group
 from dtscore.datasets.limits import check_size
 from dtscore.datasets.options import ReadOptions
+from dtscore.datasets.parts import Part
+from dtscore.datasets.prompt_words import words_in_cell
+from dtscore.datasets.questions import Questions, described
+from dtscore.datasets.rating_layouts import ratings_beside_ideas, with_column_per_rater
 from dtscore.datasets.scored import is_scored
-from dtscore.errors import InputError
+from dtscore.datasets.sheets import Sheet
+from dtscore.datasets.stray_rows import without_stray_rows
+from dtscore.errors import reading_option
 
-_NUMBERED = re.compile(r"(.*?[^\W_])[\W_]*(?<!\d)(\d+)(?:_TEXT)?\W*")
-_BULLET = re.compile(r"^(?:\(?\d{1,2}[.)](?!\d)|[•·▪●◦]|[-–—*](?=\s|$|[^\W\d]))\s*")
-_LIST = re.compile(r"\S\s*[\n;|]\s*\S|,[^,]+,")
-_FILLER = {*names.RESPONSE, "aut"}
-
-
-@dataclass
-class Part:
-    """A sheet with one row per response, and its participant, prompt and response columns."""
-
-    sheet: Sheet
-    rows: pd.DataFrame
-    roles: dict[str, str]
-    reshaped: bool  # a rating beside several ideas belongs to none of them
+_PADDING = ("NA", *(str(code) for code in USUAL_MISSING_CODES if code < 0))
 
 
-def to_long(sheet: Sheet, options: ReadOptions, account: Account) -> Part:
-    """Recognise the layout. The prompt's role stays open if no column or column name gives it."""
-    if is_scored([*sheet.cells]):  # our own output is already cut into ideas
+def to_long(
+    sheet: Sheet, options: ReadOptions, account: Account, questions: Questions
+) -> Part | None:
+    """Recognise the layout; None if no responses are found. The prompt's role may stay open."""
+    if scored := is_scored([*sheet.cells]):  # our own output is already cut into ideas
         options = options.model_copy(update={"prompts": [], "split": None})
-    response = None if options.prompts else response_column(sheet, options)
-    groups = {"": [response]} if response else _idea_columns(sheet, options, account)
-    prompt = prompt_column(sheet, options) if "" in groups else None
+    else:
+        sheet = without_stray_rows(sheet, account)
+    if options.prompts:
+        groups = idea_columns.chosen_groups(sheet, options)
+    elif response := response_column(sheet, options, questions):
+        return _from_one_column(sheet, response, options, account, questions, scored=scored)
+    elif not (groups := idea_columns.groups_of_ideas(sheet)):
+        return None
+    return _from_groups(sheet, groups, options, account, questions)
+
+
+def _from_one_column(
+    sheet: Sheet,
+    response: str,
+    options: ReadOptions,
+    account: Account,
+    questions: Questions,
+    *,
+    scored: bool,
+) -> Part:
+    prompt = prompt_column(sheet, options, questions)
+    is_rated = scored or options.raters or any(map(names.is_rating, sheet.cells))
+    has_json = not is_rated and any(map(lists.json_ideas, sheet.cells[response]))
+    is_cut = bool(options.split or has_json)
     participant = participant_column(
-        sheet, options, account, row_per_response=bool(response) and not options.split
+        sheet, options, account, questions, row_per_response=not is_cut
     )
-    if response and not (prompt or options.prompt or options.response_column):
-        _refuse_two_layouts(sheet, response)
-
-    rows, sources = sheet.cells, [column for group in groups.values() for column in group]
-    reshaped = not response or bool(options.split)
-    if reshaped:
-        ideas = _ideas(sheet, groups, options)
-        rows = rows.drop(columns=sources)
-        check_size(sheet.label, len(ideas) * len(rows.columns), "cells")
-        rows = rows.loc[ideas.index].copy()  # one block, however many columns a survey has
-        if "" not in groups:
-            prompt = names.free_name("prompt", rows)
-            rows[prompt] = ideas["prompt"].to_numpy()
-        response = response or names.free_name("response", rows)
-        rows[response] = ideas["response"].to_numpy()
-        if sources == [response]:
-            rows = rows[[*sheet.cells]]
-    roles = {"participant": participant, "prompt": prompt, "response": response}
-    part = Part(sheet, rows, {role: column for role, column in roles.items() if column}, reshaped)
-
-    read = {**part.roles, "response": listed(sources, 12)}
-    if "" not in groups:
-        read["prompt"] = "those columns' names"
-    said = [
-        f"{role}s from " + (f"'{read[role]}'" if read[role] in sheet.cells else read[role])
-        for role in reversed(part.roles)
-    ]
-    layout = "several ideas in a row" if reshaped else "one row per response"
-    account.notes.append(f"{sheet.label}: {layout}; {', '.join(said)}.")
-    _warn_of_lists(part, options, account)
+    is_settled = prompt or options.prompt or options.response_column
+    if not is_settled and (groups := idea_columns.groups_of_ideas(sheet)):
+        shown = described(sheet, [response, *(group.columns[0] for group in groups)])
+        questions.ask(
+            f"In {sheet.label}, the responses could be in either kind of column:{shown}\nFor the "
+            f"first, give {reading_option('response_column', response)} and the prompt.",
+            prompts=[group.name for group in groups],
+        )
+        prompt = response  # so that nobody asks for one
+    rows = sheet.cells
+    if is_cut:
+        ideas = _ideas(sheet, [Group(response, [response])], options)
+        rows = _repeated(sheet, rows, ideas).assign(**{response: ideas["response"].to_numpy()})
+    part = Part(sheet, rows, _roles(participant, prompt, response), can_be_rated=not is_cut)
+    _note(part, "several ideas in a cell" if is_cut else "one row per response", {}, account)
+    if not is_cut:
+        with_column_per_rater(part, options, account)
+    if not scored:
+        _warn_of_lists(part, options, account)
     return part
 
 
-def _numbered_groups(sheet: Sheet) -> dict[str, list[str]]:
-    """Columns such as brick_1 and brick_2, by their stem, in the order of their numbers."""
-    matches = [match for column in sheet.cells if (match := _NUMBERED.fullmatch(column))]
-    groups: dict[str, list[tuple[int, str]]] = {}
-    for match in matches:
-        groups.setdefault(match[1].lower(), []).append((int(match[2]), match[0]))
-    return {stem: [column for _, column in sorted(group)] for stem, group in groups.items()}
+def _from_groups(
+    sheet: Sheet, groups: list[Group], options: ReadOptions, account: Account, questions: Questions
+) -> Part:
+    prompt = _prompt_beside(sheet, groups, options, questions)
+    has_own_prompts = not prompt and not (options.prompt and len(groups) == 1)
+    if has_own_prompts:
+        idea_columns.ask_for_prompts(sheet, groups, options, questions)
+    participant = participant_column(sheet, options, account, questions, row_per_response=False)
+    ratings = {} if options.split else ratings_beside_ideas(sheet, groups)
+    sources = [column for group in groups for column in group.columns]
+    taken = [*sources, *(column for columns in ratings.values() for column in columns.values())]
+    if not options.prompts:
+        idea_columns.note_other_groups(sheet, taken, account)
+
+    ideas = _ideas(sheet, groups, options)
+    rows = _repeated(sheet, sheet.cells.drop(columns=taken), ideas)
+    origins = {"response": listed(sources, 12)}
+    if has_own_prompts:
+        prompt, origins["prompt"] = names.free_name("prompt", rows), "those columns' names"
+        by_column = {name: group.prompt(options) for group in groups for name in group.columns}
+        rows[prompt] = ideas["column"].map(by_column).to_numpy()
+    rows[response := names.free_name("response", rows)] = ideas["response"].to_numpy()
+    for name in dict.fromkeys(name for columns in ratings.values() for name in columns):
+        own = {idea: sheet.cells[found[name]] for idea, found in ratings.items() if name in found}
+        places = pd.MultiIndex.from_arrays([ideas["column"], ideas.index])
+        rows[names.free_name(name, rows)] = pd.concat(own).reindex(places).fillna("").to_numpy()
+
+    named = {key for group in groups if (key := group.named_by(options))}
+    part = Part(sheet, rows, _roles(participant, prompt, response), bool(ratings), named)
+    _note(part, "several ideas in a row", origins, account)
+    _warn_of_lists(part, options, account)
+    _warn_of_padding(part, account)
+    return part
 
 
-def _holds_ideas(sheet: Sheet, columns: list[str]) -> bool:
-    """Numbers are no ideas, nor are a questionnaire's few answers given over and over."""
-    cells = pd.Series(sheet.cells[columns].to_numpy().ravel(), dtype=object)
-    cells = cells[~is_gap(cells)]
-    if cells.empty or mostly_numbers(cells):
-        return False
-    return cells.nunique() > 7 or cells.nunique() > len(cells) / 2
+def _prompt_beside(
+    sheet: Sheet, groups: list[Group], options: ReadOptions, questions: Questions
+) -> str | None:
+    """The prompt column of a table whose one group of ideas serves several prompts."""
+    if len(groups) > 1 or groups[0].named_by(options):
+        return None
+    if not groups[0].prompt(options) or options.prompt_column:
+        return prompt_column(sheet, options, questions)
+    column = prompt_column(sheet, options, Questions())
+    prompts = set(map(words_in_cell, sheet.cells[column].unique())) - {""} if column else set()
+    return column if len(prompts) > 1 else None
 
 
-def _prompt_of(stem: str) -> str:
-    """AUT_tin_can_idea is about a tin can; `idea` alone names no prompt."""
-    return " ".join(word for word in re.split(r"[\W_]+", stem) if word.lower() not in _FILLER)
+def _roles(participant: str | None, prompt: str | None, response: str) -> dict[str, str]:
+    roles = {"participant": participant, "prompt": prompt, "response": response}
+    return {role: column for role, column in roles.items() if column}
 
 
-def _idea_columns(sheet: Sheet, options: ReadOptions, account: Account) -> dict[str, list[str]]:
-    """The columns of ideas for each prompt, or under "" if their names give no prompt."""
-    numbered = _numbered_groups(sheet)
-    if options.prompts:
-        by_key = {names.key(_prompt_of(stem)): group for stem, group in numbered.items()}
-        return {
-            _prompt_of(name): by_key.get(names.key(_prompt_of(name)))
-            or [named_column(sheet.label, [*sheet.cells], name, "prompts")]
-            for name in options.prompts
-        }
-    stems = [
-        stem
-        for stem, group in numbered.items()
-        if stem != "unnamed"
-        and (len(group) > 1 or names.tokens(group[0])[-1] == "1")
-        and _holds_ideas(sheet, group)
-    ]
-    if not any(len(numbered[stem]) > 1 for stem in stems):
-        raise NoResponses(
-            f"No column of {sheet.label} is recognised as the responses. Its columns are "
-            f"{listed(sheet.cells)}. Name it with --response-column or, if each prompt has a "
-            "column of its own, name those with --prompts, as in --prompts brick,paperclip."
-        )
-    groups = {_prompt_of(stem): numbered[stem] for stem in stems}
-    if len(groups) < len(stems) or (len(groups) > 1 and "" in groups):
-        raise InputError(
-            f"In {sheet.label}, the ideas could be in the numbered columns of any of "
-            f"{listed(stems)}. Pick with --prompts."
-        )
-    if others := [stem for stem in numbered if stem not in stems and len(numbered[stem]) > 1]:
-        account.notes.append(
-            f"{sheet.label}: the numbered columns of {listed(others)} do not look like ideas; "
-            "--prompts overrules that."
-        )
-    return groups
-
-
-def _refuse_two_layouts(sheet: Sheet, response: str) -> None:
-    groups = _numbered_groups(sheet)
-    if stems := [s for s, group in groups.items() if len(group) > 1 and _holds_ideas(sheet, group)]:
-        raise InputError(
-            f"In {sheet.label}, the responses could be in '{response}' or in the numbered columns "
-            f"of {listed(stems)}. Pick with --response-column or --prompts."
-        )
-
-
-def _ideas(sheet: Sheet, groups: dict[str, list[str]], options: ReadOptions) -> pd.DataFrame:
-    """Each idea with its prompt, under the number of its row."""
-    marks = [r"[\r\n]+"]
-    if options.split not in (None, "line", r"\n"):
-        marks.append(re.escape(options.split or ""))
-    separator = re.compile("|".join(marks))
-
-    def cut(cell: str) -> list[str]:
-        return [_BULLET.sub("", piece.strip()) for piece in separator.split(cell)]
-
-    found = []
-    for prompt, columns in groups.items():
-        is_list = options.split or (len(columns) == 1 and columns[0] not in _numbered(sheet))
-        for row, *cells in sheet.cells[columns].itertuples(name=None):
-            ideas = [idea for cell in cells for idea in (cut(cell) if is_list else [cell])]
-            ideas = [idea for idea in ideas if idea.strip() not in ("", *options.missing)]
+def _ideas(sheet: Sheet, groups: Sequence[Group], options: ReadOptions) -> pd.DataFrame:
+    """Each idea with the column that held it, under the number of its row."""
+    found, no_idea = [], ("", *options.missing)
+    for group in groups:
+        is_list = options.split or group.columns == [group.name]
+        for row, *cells in sheet.cells[group.columns].itertuples(name=None):
+            ideas = [
+                (row, column, idea)
+                for column, cell in zip(group.columns, cells, strict=True)
+                for idea in (lists.cut(cell, options.split) if is_list else [cell])
+                if idea.strip() not in no_idea
+            ]
             # A prompt left blank keeps one empty row: that person's fluency is 0, not unknown.
-            found += [(row, prompt, idea) for idea in ideas or [""]]
+            found += ideas or [(row, group.columns[0], "")]
             check_size(sheet.label, len(found), "rows")
-    table = pd.DataFrame(found, columns=["row", "prompt", "response"], dtype=object)
+    table = pd.DataFrame(found, columns=["row", "column", "response"], dtype=object)
     return table.astype({"row": int}).set_index("row").sort_index(kind="stable")
 
 
-def _numbered(sheet: Sheet) -> list[str]:
-    """Columns such as knife_1, as opposed to a code such as Q1."""
-    return [name for name in sheet.cells if _NUMBERED.fullmatch(name) and not names.is_code(name)]
+def _repeated(sheet: Sheet, rows: pd.DataFrame, ideas: pd.DataFrame) -> pd.DataFrame:
+    check_size(sheet.label, len(ideas) * len(rows.columns), "cells")
+    return rows.loc[ideas.index].copy()  # one block, however many columns a survey has
+
+
+def _note(part: Part, layout: str, origins: dict[str, str], account: Account) -> None:
+    said = [
+        f"{role}s from " + origins.get(role, f"'{column}'")
+        for role, column in reversed(part.roles.items())
+    ]
+    account.notes.append(f"{part.sheet.label}: {layout}; {', '.join(said)}.")
 
 
 def _warn_of_lists(part: Part, options: ReadOptions, account: Account) -> None:
-    cells = [cell for cell in part.rows[part.roles["response"]] if cell.strip()]
-    if not options.split and sum(bool(_LIST.search(cell)) for cell in cells) > len(cells) / 2:
+    who = [column for role, column in part.roles.items() if role != "response"]
+    alone = pd.Series(False, part.rows.index)
+    if "participant" in part.roles:
+        alone = ~part.rows.duplicated(who, keep=False)
+    cells = part.rows[part.roles["response"]]
+    lists.warn_of_lists(part.sheet.label, cells, alone, options.split, account)
+
+
+def _warn_of_padding(part: Part, account: Account) -> None:
+    cells = part.rows[part.roles["response"]].str.strip()
+    if len(padding := cells[cells.isin(_PADDING)]) > 1:
         account.warnings.append(
-            f"Most responses in {part.sheet.label} look like lists of ideas, but each was read as "
-            "one idea. To cut them up, add --split with the separator: ';', ',' or line."
+            f"{counted(len(padding), 'cell')} of {part.sheet.label} were read as responses, but "
+            "may only fill a gap. If so, add " + reading_option("missing", [*padding.unique()])
         )

@@ -14,7 +14,7 @@ from dtscore.datasets.files import read_table
 from dtscore.datasets.options import Reading
 from dtscore.datasets.responses import read
 from dtscore.datasets.sources import Source, distinct_names
-from dtscore.errors import InputError
+from dtscore.errors import InputError, reading_option
 
 _RATER = re.compile(r"rater\d+")
 _RESERVED = re.compile(r"participant|prompt|response|rating|rater\d+")
@@ -63,12 +63,12 @@ def _usable(tidy: pd.DataFrame, name: str, notes: list[str]) -> pd.Series:
     if not kept.any():
         raise InputError(
             f"No rated response is left in {name}: it has {', '.join(left_out)}. "
-            "Check --raters, --scale, --missing and --invalid."
+            f"Check {', '.join(map(reading_option, ['raters', 'scale', 'missing', 'invalid']))}."
         )
     if tidy["rating"][kept].nunique() == 1:
         raise InputError(
             f"Every response in {name} has the rating {tidy['rating'][kept].iloc[0]:g}, so nothing "
-            "can be learned from it. Check that --raters names the right columns."
+            f"can be learned from it. Check that {reading_option('raters')} names the right columns."
         )
     if left_out:
         notes.append(f"Left out {', '.join(left_out)}.")

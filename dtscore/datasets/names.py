@@ -20,6 +20,24 @@ RESPONSE = (
     *("response", "responses", "idea", "ideas", "answer", "answers", "use", "uses"),
     *("responsetext", "ideatext", "ideacontent", "answertext", "originalresponse", "text"),
 )
+# These serve only where none of the above is found.
+OTHER_PARTICIPANT = tuple(
+    person + ending
+    for person in (
+        *("participant", "subject", "respondent", "person", "student", "user", "subj", "sub"),
+        *("ppt", "pp", "vp", "vpn", "proband", "teilnehmer", "sujet", "child", "pupil", "sona"),
+    )
+    for ending in ("", "id", "code", "number", "no", "nr", "num", "fk", "key", "uuid", "label")
+)
+OTHER_PROMPT = (
+    *("gegenstand", "objekt", "objet", "objeto", "oggetto", "voorwerp", "przedmiot", "предмет"),
+)
+OTHER_RESPONSE = (
+    *("antwort", "antworten", "idee", "ideen", "réponse", "reponse", "idée", "respuesta"),
+    *("risposta", "antwoord", "odpowiedź", "odpowiedz", "ответ", "verwendung"),
+)
+TASK = ("aut", "uut", "dt")  # as in "AUT response"
+ID_ENDINGS = ("id", "code", "nr", "no", "number", "fk", "key")
 
 RATER = {"rater", "coder", "judge"}
 _RATING = {"rating", "ratings", "score"}
@@ -35,6 +53,12 @@ _CODE = re.compile(r"(?:[a-z]|qid|item|task|prompt|object|obj|aut|question|trial
 def key(name: str) -> str:
     """A name without its case, spaces, punctuation, or the "(2)" of a repeated name."""
     return re.sub(r" \(\d+\)$|[\W_]", "", name).casefold()
+
+
+def repeated(name: str) -> str | None:
+    """The name that a column such as "Q5 (2)" repeats."""
+    found = re.fullmatch(r"(.+) \(\d+\)", name)
+    return found[1] if found else None
 
 
 def tokens(name: str) -> list[str]:
@@ -66,13 +90,25 @@ def rated_quality(name: str) -> str | None:
 
 def is_overall_rating(name: str) -> bool:
     """Whether a column may hold the only rating, or the raters' average."""
-    words = set(tokens(name)) - RATER
+    words = set(tokens(name)) - RATER - set(TASK)
     return bool(words) and words <= _RATING | _QUALITY | _AVERAGE
+
+
+def is_about_originality(name: str) -> bool:
+    return not _QUALITY.isdisjoint(tokens(name))
+
+
+def speaks_of_rating(words: list[str]) -> bool:
+    return not (RATER | _RATING | _QUALITY | {"r", "j"}).isdisjoint(words)
 
 
 def is_human_rating(name: str) -> bool:
     """Whether a column is `human_rating` or one rater's `human_rating_NAME`."""
     return tokens(name)[:2] == ["human", "rating"]
+
+
+def is_rating(name: str) -> bool:
+    return rated_quality(name) is not None or is_overall_rating(name) or is_human_rating(name)
 
 
 def is_code(prompt: str) -> bool:

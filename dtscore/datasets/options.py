@@ -10,6 +10,7 @@ from charset_normalizer.utils import iana_name
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from dtscore.datasets.languages import CODE_PAGES, language_code
+from dtscore.datasets.questions import OBJECT
 from dtscore.errors import InputError, reading_option
 
 
@@ -36,7 +37,7 @@ class ReadOptions(BaseModel):
     split: str | None = Field(
         default=None,
         min_length=1,
-        description="What separates the ideas in a cell: ';', or 'line'.",
+        description="What separates the ideas in a cell: ';', 'line', or several: '; /'.",
     )
     sheet: list[str] = Field(default=[], description="The workbook's sheets to read.")
     scale: tuple[float, float] | None = Field(default=None, description="The rating scale: 1-5.")
@@ -91,6 +92,13 @@ class ReadOptions(BaseModel):
     def _paired(cls, value: Any) -> Any:
         if isinstance(value, str):
             return dict(pair.split("=") for pair in cls._listed(value))
+        return value
+
+    @field_validator("prompt", "prompt_names")
+    @classmethod
+    def _filled_in(cls, value: Any) -> Any:
+        if OBJECT in (value.values() if isinstance(value, dict) else [value]):
+            raise InputError(f"Replace {OBJECT} by the object that was asked about, such as brick.")
         return value
 
     @field_validator("scale", mode="before")

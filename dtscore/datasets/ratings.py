@@ -7,32 +7,33 @@ import pandas as pd
 
 from dtscore.datasets import names
 from dtscore.datasets.account import Account, counted, listed, located
-from dtscore.datasets.cells import is_gap, mostly_numbers, to_numbers
+from dtscore.datasets.cells import USUAL_MISSING_CODES, is_gap, mostly_numbers, to_numbers
 from dtscore.datasets.options import ReadOptions
-from dtscore.errors import InputError
+from dtscore.datasets.questions import COLUMN, Questions
+from dtscore.errors import reading_option
 
 NON_ANSWER_MARK = "x"  # typed into `human_rating` in place of a rating
-_USUAL_MISSING_CODES = (-9999, -999, -99, -88, -77, -9, 99, 999, 9999)
 
 
-def find_raters(label: str, rows: pd.DataFrame, candidates: Sequence[str]) -> list[str]:
+def find_raters(label: str, rows: pd.DataFrame, questions: Questions) -> list[str]:
     """The raters' columns or, failing those, the one overall rating; [] if there is neither."""
     by_quality: dict[str, list[str]] = {}
-    for column in sorted(candidates, key=lambda name: [w.zfill(9) for w in names.tokens(name)]):
+    for column in sorted(rows, key=lambda name: [w.zfill(9) for w in names.tokens(name)]):
         if (quality := names.rated_quality(column)) is not None and mostly_numbers(rows[column]):
             by_quality.setdefault(quality, []).append(column)
     choices = list(by_quality.values()) or [
         [column]
-        for column in candidates
+        for column in rows
         if names.is_overall_rating(column) and mostly_numbers(rows[column])
     ]
     if len(choices) > 1:
-        raise InputError(
+        wanted = [choice for choice in choices if names.is_about_originality(choice[0])]
+        questions.ask(
             f"The rating columns of {label} may rate different things, so they are not averaged: "
-            f"{'; '.join(listed(choice) for choice in choices)}. "
-            f"Pick with --raters, as in --raters {','.join(choices[0])}."
+            f"{'; '.join(listed(choice) for choice in choices)}.",
+            raters=wanted[0] if len(wanted) == 1 else [COLUMN],
         )
-    return choices[0] if choices else []
+    return choices[0] if len(choices) == 1 else []
 
 
 def read_ratings(
@@ -49,7 +50,7 @@ def read_ratings(
     beyond = (
         f"outside the scale of {low:g} to {high:g}"
         if options.scale
-        else f"far from the others ({low:g} to {high:g}; --scale or --missing overrules this)"
+        else f"far from the others ({low:g} to {high:g}; {reading_option('scale')} overrules this)"
     )
     faults = {"not a number": np.isnan(numbers), beyond: ~np.isnan(numbers) & ~usable}
     for fault, found in faults.items():
@@ -69,7 +70,8 @@ def read_ratings(
         account.warnings.append(
             f"Zeros stand beside ratings of 1 to {high:g} in "
             f"{counted((ratings == 0).any(axis=1).sum(), 'row')}. If 0 marks a non-answer, add "
-            f"--invalid 0; if it is a rating, add --scale 0-{high:g}."
+            f"{reading_option('invalid', [0])}; if it is a rating, add "
+            f"{reading_option('scale', f'0-{high:g}')}."
         )
     return pd.DataFrame(ratings, columns=cells.columns), np.asarray(invalid.any(axis=1))
 
@@ -85,7 +87,7 @@ def plausible_range(ratings: np.ndarray) -> tuple[float, float]:
     """
     if not len(ratings):
         return 0.0, 0.0
-    ordinary = ratings[~np.isin(ratings, _USUAL_MISSING_CODES)]
+    ordinary = ratings[~np.isin(ratings, USUAL_MISSING_CODES)]
     ordered = np.sort(ordinary if len(ordinary) else ratings)
     trim = int(np.ceil(len(ordered) / 10)) if len(ordered) >= 5 else 0
     middle = np.unique(ordered[trim : len(ordered) - trim])

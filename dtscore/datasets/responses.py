@@ -9,13 +9,19 @@ import pandas as pd
 from dtscore.datasets import names, scored
 from dtscore.datasets.account import Account, counted, listed
 from dtscore.datasets.catalogue import catalogue_name
+from dtscore.datasets.cells import mostly_numbers
 from dtscore.datasets.columns import named_column
 from dtscore.datasets.options import Reading, ReadOptions
+from dtscore.datasets.parts import Part
+from dtscore.datasets.prompt_words import words_in_cell
+from dtscore.datasets.questions import COLUMN, Questions
+from dtscore.datasets.rating_layouts import joined_by_rater
 from dtscore.datasets.ratings import find_raters, read_ratings
+from dtscore.datasets.sheets import Sheet
 from dtscore.datasets.sources import Source, open_source
 from dtscore.datasets.stacking import parts_of_file, stack
-from dtscore.datasets.values import tidy_values
-from dtscore.errors import InputError, quotation
+from dtscore.datasets.values import spelled, tidy_values
+from dtscore.errors import InputError, quotation, reading_option
 
 _PROMPTS_SHOWN = 25
 
@@ -35,6 +41,7 @@ class Responses:
     source: dict[str, Any]
     paths: list[Path]
     used: list[str]  # the columns of `rows` that went into `tidy`
+    roles: dict[str, str]  # those of the participant, the prompt and the response
 
     def understood(self) -> list[str]:
         """A few lines to check before any long work: who answered, to what, and an example."""
@@ -60,9 +67,18 @@ class Responses:
     def with_columns(self, ours: pd.DataFrame) -> pd.DataFrame:
         """The user's table and our columns; ours is `dtscore_<name>` where a name is taken."""
         table = self.rows.copy()
+        written = [
+            table[name] for name in table if names.key(name).replace("dtscore", "") == "prompt"
+        ]
+        if not any(map(self._gives_the_prompts, [table[self.roles["prompt"]], *written])):
+            table[names.free_name("prompt", table)] = self.tidy["prompt"]  # to be read again
         for name, column in ours.items():
             table[names.free_name(name, table)] = column
         return table
+
+    def _gives_the_prompts(self, cells: pd.Series) -> bool:
+        pairs = set(zip(cells, self.tidy["prompt"], strict=True))
+        return all(spelled(words_in_cell(cell.strip())) == prompt for cell, prompt in pairs)
 
 
 def read_responses(sources: Source, reading: Reading = None) -> Responses:
@@ -74,29 +90,39 @@ def read(source: Source, reading: Reading, *, rated: bool) -> Responses:
     opened = open_source(source, reading)
     options, account, label = opened.options, opened.account, opened.about["name"]
     layout = Account() if catalogue_name(source) else account  # nobody need check our own files
-    parts = [part for sheets in opened.files for part in parts_of_file(sheets, options, layout)]
+    questions = Questions()
+    parts = [
+        part
+        for sheets in opened.files
+        for part in parts_of_file(sheets, options, layout, questions)
+    ]
+    if questions.problems:
+        sheets = [sheet for sheets in opened.files for sheet in sheets]
+        if rated and not options.raters and not any(map(_may_have_ratings, sheets)):
+            _ask_for_raters(label, sheets[0].cells, questions)
+        questions.stop_if_any()
+    if len(opened.files) > 1:
+        parts = joined_by_rater(parts, options, layout)
     rows, roles = stack(parts, layout)
-    tidy = tidy_values(rows, roles, options, account).astype(str).reset_index(drop=True)
+    _check_prompt_names(label, parts, rows[roles["prompt"]], options)
+    tidy = tidy_values(rows, roles, options, account, questions).astype(str).reset_index(drop=True)
     if (tidy["response"] == "").all():
         raise InputError(
-            f"Every cell of '{roles['response']}' in {label} is empty. "
-            "If the responses are in another column, name it with --response-column."
+            f"Every cell of '{roles['response']}' in {label} is empty. If the responses are in "
+            f"another column, name it with {reading_option('response_column')}."
         )
     ours = scored.our_columns([*rows])
+    about_raters = questions if rated or options.invalid else Questions()
+    others = rows.drop(columns=[*roles.values(), *ours.values()])
+    raters = _raters(label, parts, rows, others, options, about_raters)
+    if rated and not raters and "raters" not in questions.options:
+        _ask_for_raters(label, others, questions)
+    questions.stop_if_any()
+    if about_raters.problems:
+        account.notes.append(
+            f"Ratings were not read, as there are several kinds; {reading_option('raters')} picks."
+        )
 
-    raters: list[str] = []
-    try:
-        if not any(part.reshaped for part in parts):
-            raters = _raters(label, rows, [*roles.values(), *ours.values()], options)
-        if rated and not raters:
-            raise InputError(
-                f"No ratings were recognised in {label}, whose columns are {listed(rows)}. "
-                "Name them with --raters; they need a file with one row per response."
-            )
-    except InputError:
-        if rated or options.raters or options.invalid:
-            raise
-        account.notes.append("Ratings were not read, as there are several kinds; --raters picks.")
     tidy["invalid"] = False
     opened.about["raters"] = _rater_names(raters, opened.about.get("raters", {}))
     if raters:
@@ -104,8 +130,6 @@ def read(source: Source, reading: Reading, *, rated: bool) -> Responses:
         tidy["rating"] = ratings.mean(axis="columns").mask(tidy["invalid"])
         tidy[[f"rater{number + 1}" for number in range(len(raters))]] = ratings.to_numpy()
         account.notes.append(f"The rating is {'the mean of ' * (len(raters) > 1)}{listed(raters)}.")
-    if len(raters) == 1:
-        _warn_of_row_per_rating(rows, roles, account)
 
     rows = rows.astype(str).reset_index(drop=True)
     earlier = rows[list(ours.values())].set_axis(list(ours), axis="columns")
@@ -114,25 +138,62 @@ def read(source: Source, reading: Reading, *, rated: bool) -> Responses:
     about = opened.about
     about["warnings"] = list(dict.fromkeys(about["warnings"]))
     tidy.attrs["source"] = about
-    return Responses(rows, tidy, earlier, about, opened.paths, [*roles.values(), *raters])
+    return Responses(rows, tidy, earlier, about, opened.paths, [*roles.values(), *raters], roles)
 
 
-def _raters(label: str, rows: pd.DataFrame, taken: list[str], options: ReadOptions) -> list[str]:
-    named = [named_column(label, [*rows], name, "raters") for name in options.raters]
-    return list(dict.fromkeys(named)) or find_raters(
-        label, rows, [column for column in rows if column not in taken]
+def _check_prompt_names(
+    label: str, parts: list[Part], prompts: pd.Series, options: ReadOptions
+) -> None:
+    if any(scored.is_scored([*part.rows]) for part in parts):  # the names have done their work
+        return
+    used = {key for part in parts for key in part.names_used}
+    found = {spelled(cell) for cell in prompts.unique()}
+    if idle := [
+        key for key in options.prompt_names if key not in used and spelled(key) not in found
+    ]:
+        raise InputError(
+            f"{reading_option('prompt_names')} has {listed(idle)}, which {label} does not have as "
+            f"a prompt, a question or a sheet. Its prompts are {listed(sorted(found), 20)}."
+        )
+
+
+def _raters(
+    label: str,
+    parts: list[Part],
+    rows: pd.DataFrame,
+    others: pd.DataFrame,
+    options: ReadOptions,
+    questions: Questions,
+) -> list[str]:
+    if not all(part.can_be_rated for part in parts):
+        if options.raters:
+            raise InputError(
+                f"{reading_option('raters')} cannot be used: a rating beside several ideas in "
+                f"{label} belongs to none of them. Give each idea a row, or a rating column."
+            )
+        return []
+    spread = {names.key(old): new for part in parts for old, new in part.spread.items()}
+    named = [
+        column
+        for name in options.raters
+        for column in spread.get(names.key(name)) or [named_column(label, [*rows], name, "raters")]
+    ]
+    return list(dict.fromkeys(named)) or find_raters(label, others, questions)
+
+
+def _may_have_ratings(sheet: Sheet) -> bool:
+    return any(names.speaks_of_rating(names.tokens(name)) for name in sheet.cells)
+
+
+def _ask_for_raters(label: str, cells: pd.DataFrame, questions: Questions) -> None:
+    numbers = [name for name in cells if mostly_numbers(cells[name])]
+    found = f"These columns have numbers: {listed(numbers)}." if numbers else "It has no numbers."
+    questions.ask(
+        f"No ratings were recognised in {label}. {found} Each idea needs a rating of its own.",
+        raters=[COLUMN],
     )
 
 
 def _rater_names(raters: list[str], earlier: dict[str, str]) -> dict[str, str]:
     """The user's name for each of `rater1..k`. A tidy table that is read again has them already."""
     return {f"rater{number}": earlier.get(name, name) for number, name in enumerate(raters, 1)}
-
-
-def _warn_of_row_per_rating(rows: pd.DataFrame, roles: dict[str, str], account: Account) -> None:
-    who = [column for column in rows if names.key(column).removesuffix("id") in names.RATER]
-    if who and rows.duplicated(list(roles.values())).mean() >= 0.4:
-        account.warnings.append(
-            f"The table seems to have one row per rating, by '{who[0]}', and each row was read as "
-            "a response. Give each rater a column first; docs/input.md shows how."
-        )

@@ -12,9 +12,10 @@ import pandas as pd
 
 from dtscore.datasets import catalogue
 from dtscore.datasets.account import Account
-from dtscore.datasets.files import Sheet, frame_as_sheet, read_sheets
+from dtscore.datasets.files import frame_as_sheet, read_sheets
 from dtscore.datasets.options import Reading, ReadOptions
 from dtscore.datasets.published import published_table
+from dtscore.datasets.sheets import Sheet
 from dtscore.errors import InputError
 
 Source: TypeAlias = str | Path | Sequence[str | Path] | pd.DataFrame

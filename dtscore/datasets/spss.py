@@ -6,11 +6,43 @@ from pathlib import Path
 
 import pandas as pd
 
+from dtscore.datasets import names
+from dtscore.datasets.cells import USUAL_MISSING_CODES
+from dtscore.datasets.header import frame_as_table
+from dtscore.datasets.limits import check_size
+from dtscore.datasets.options import ReadOptions
+from dtscore.datasets.sheets import Sheet
 from dtscore.errors import InputError
 
+SPSS = (b"$FL2", b"$FL3")  # how the files begin
 # SPSS counts bytes. A name may have 64, of which some are kept for a number that makes it unique.
 _NAME_BYTES, _LABEL_BYTES, _TEXT_BYTES = 58, 255, 32_767
 _KEYWORDS = {"all", "and", "by", "eq", "ge", "gt", "le", "lt", "ne", "not", "or", "to", "with"}
+
+
+def read_spss(path: Path, label: str, options: ReadOptions) -> Sheet:
+    import pyreadstat  # slow to import, and most files are CSV
+
+    _, about = pyreadstat.read_sav(str(path), metadataonly=True)
+    check_size(label, rows := about.number_rows or 0, "rows")
+    check_size(label, rows * about.number_columns, "cells")
+    check_size(label, rows * sum(about.variable_storage_width.values()), "bytes once unpacked")
+    frame, about = pyreadstat.read_sav(str(path))
+    for column, labels in about.variable_value_labels.items():
+        shown = _labels_to_show(frame[column], labels, options)
+        frame[column] = [shown.get(code, code) for code in frame[column]]
+    return frame_as_table(label, frame, [text or "" for text in about.column_labels])
+
+
+def _labels_to_show(codes: pd.Series, labels: dict, options: ReadOptions) -> dict:
+    """Labels replace the codes of categories, but not the numbers of a scale."""
+    column = str(codes.name)
+    if names.is_rating(column) or names.key(column) in map(names.key, options.raters):
+        return {}
+    is_prompt = names.key(column) in (*names.PROMPT, names.key(options.prompt_column or ""))
+    if is_prompt or codes.dropna().isin(list(labels)).all():
+        return labels
+    return {code: text for code, text in labels.items() if code in USUAL_MISSING_CODES}
 
 
 def write_spss(table: pd.DataFrame, path: Path, labels: Mapping[str, str]) -> None:

@@ -5,18 +5,25 @@ import unicodedata
 
 import pandas as pd
 
-from dtscore.datasets import names
 from dtscore.datasets.account import Account, counted, listed, located
 from dtscore.datasets.cells import as_text, to_numbers
 from dtscore.datasets.limits import MAX_PROMPTS, MAX_RESPONSE_LENGTH
 from dtscore.datasets.options import ReadOptions
+from dtscore.datasets.prompt_words import words_in_cell
+from dtscore.datasets.questions import OBJECT, Questions
+from dtscore.datasets.stray_rows import SPREADSHEET_ERROR
 from dtscore.errors import InputError, reading_option
 
 _GARBLED = re.compile(r"[ÃÂ][^\x00-\x7f]|â€")
+_MOST_CODES = 30
 
 
 def tidy_values(
-    rows: pd.DataFrame, roles: dict[str, str], options: ReadOptions, account: Account
+    rows: pd.DataFrame,
+    roles: dict[str, str],
+    options: ReadOptions,
+    account: Account,
+    questions: Questions,
 ) -> pd.DataFrame:
     """Trimmed ids and responses, and prompts as lower-case words."""
     order = [role for role in ("participant", "prompt", "response") if role in roles]
@@ -24,11 +31,19 @@ def tidy_values(
     if (too_long := tidy["response"].str.len() > MAX_RESPONSE_LENGTH).any():
         raise InputError(
             f"A response is longer than the limit of {MAX_RESPONSE_LENGTH:,} characters: "
-            f"{located(tidy['response'][too_long], 3)}. Shorten it, or cut it up with --split."
+            f"{located(tidy['response'][too_long], 3)}. Shorten it, or cut it up with "
+            f"{reading_option('split')}."
         )
     tidy["response"] = mended(tidy["response"], account)
     tidy = tidy.map(_trimmed)
-    tidy["prompt"] = _prompts(tidy["prompt"], options)
+    tidy["prompt"] = _prompts(tidy["prompt"], options, questions)
+    errors = [cell for cell in tidy["response"].unique() if SPREADSHEET_ERROR.fullmatch(cell)]
+    if len(lost := tidy["response"][tidy["response"].isin(errors)]):
+        tidy["response"] = tidy["response"].replace(errors, "")
+        account.notes.append(
+            f"Left out {counted(len(lost), 'response')} that a spreadsheet has replaced by an "
+            f"error: {located(lost, 3)}."
+        )
     for role in order[:-1]:
         if (blank := (tidy[role] == "") & (tidy["response"] != "")).any():
             account.warnings.append(
@@ -45,20 +60,24 @@ def _trimmed(text: str) -> str:
     return text.strip()
 
 
-def _prompts(cells: pd.Series, options: ReadOptions) -> pd.Series:
+def _prompts(cells: pd.Series, options: ReadOptions, questions: Questions) -> pd.Series:
     if cells.nunique() > MAX_PROMPTS:
         raise InputError(
             f"The prompts' column has {cells.nunique():,} different values, and the limit is "
             f"{MAX_PROMPTS:,}. Name the right column with {reading_option('prompt_column')}."
         )
-    words = {spelled(code): spelled(word) for code, word in options.prompt_names.items()}
-    prompts = {cell: spelled(cell or options.prompt or "") for cell in cells.unique()}
-    if codes := sorted({p for p in prompts.values() if p and p not in words and names.is_code(p)}):
-        raise InputError(
-            f"The prompts {listed(codes, 10)} are codes, and scoring needs the objects themselves. "
-            f"Map each to its word with --prompt-names, as in --prompt-names {codes[0]}=brick."
+    named = {spelled(code): word for code, word in options.prompt_names.items()}
+    given = {spelled(word): word for word in (*named.values(), options.prompt or "")} | named
+    prompts = {}
+    for cell in cells.unique():
+        text = cell or options.prompt or ""
+        prompts[cell] = spelled(given.get(spelled(text)) or words_in_cell(text))
+    if codes := sorted({spelled(cell) for cell, prompt in prompts.items() if cell and not prompt}):
+        questions.ask(
+            f"The prompts {listed(codes, 10)} are codes, and scoring needs the objects themselves.",
+            prompt_names=dict.fromkeys(codes[:_MOST_CODES], OBJECT),
         )
-    return cells.map({cell: words.get(prompt, prompt) for cell, prompt in prompts.items()})
+    return cells.map(prompts)
 
 
 def spelled(prompt: str) -> str:

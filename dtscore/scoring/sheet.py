@@ -13,6 +13,7 @@ from dtscore.datasets import NoRows, ReadOptions, names, to_numbers
 from dtscore.datasets.account import Account, counted
 from dtscore.datasets.cells import mostly_numbers
 from dtscore.datasets.files import read_sheets
+from dtscore.datasets.prompt_words import words_in_cell
 from dtscore.datasets.ratings import NON_ANSWER_MARK
 from dtscore.datasets.scored import HUMAN_RATING, rater_of
 from dtscore.errors import InputError, option
@@ -139,6 +140,9 @@ def _ids(path: Path, cells: pd.DataFrame, known_ids: Collection[str]) -> pd.Seri
     # Sheets of format 1 gave one id to all of a prompt's responses without words.
     shared = [_hashed(twin_key(*pair)) for pair in cells[["prompt", "response"]].to_numpy()]
     ids = by_text.where((written == shared) | (written == ""), written)
+    # A prompt such as "aut1_brick" is now read without its code, which changes the id.
+    plain = sheet_ids(cells.assign(prompt=cells["prompt"].map(words_in_cell)))
+    ids = ids.mask((ids == by_text) & ~ids.isin(known_ids) & plain.isin(known_ids), plain)
     if (moved := (ids != by_text) & by_text.isin(known_ids)).any():
         raise InputError(
             f"In {counted(moved.sum(), 'row')} of {path.name}, first in row {moved.idxmax()}, the "

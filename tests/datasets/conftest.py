@@ -2,6 +2,11 @@ import openpyxl
 import pytest
 
 
+@pytest.fixture(autouse=True)
+def options_as_flags(monkeypatch):
+    monkeypatch.setenv("DTSCORE_CALLER", "command line")
+
+
 @pytest.fixture
 def saved(tmp_path):
     """Save text or bytes as a file, or {sheet: rows} as a workbook."""

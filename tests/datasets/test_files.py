@@ -126,7 +126,7 @@ def test_files_with_one_stem_stay_apart(saved):
         (HEADER, "is empty"),
         (b"PK\x03\x04 cut short", "damaged"),
         (b"$FL2 cut short", "damaged"),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(64), r"old \.xls"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(64), "damaged"),
         (CLEAN + "\0" * 9, "NUL character in line 4"),
         (HEADER + '01,shoe,"pot,2\n' + SECOND, "Line 2 .* quotation mark"),
         (CLEAN + "01,shoe,pot, small,2\n" + SECOND, "Row 4 .* 5 cells"),
