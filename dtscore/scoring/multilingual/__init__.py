@@ -1,0 +1,1 @@
+"""The shipped model for languages other than English. docs/languages.md explains its method."""
