@@ -12,11 +12,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import psutil
-import pyreadstat
 
 from dtscore.datasets import read_responses, write_table
 
-SIZES = (50_000, 500_000)
+SIZES = {
+    "long.csv": (50_000, 500_000),
+    "wide.csv": (50_000, 500_000),
+    "long.sav": (50_000, 500_000),
+    "long.xlsx": (50_000,),
+    "formatted.xlsx": (50_000,),
+}
+EXCEL_ROWS = 1_048_576
 OUT = Path(__file__).parents[1] / "reports" / "benchmarks" / "reading.csv"
 
 
@@ -40,11 +46,14 @@ def write(size: int, path: Path) -> float:
         table["prompt"] += "_" + (table.index % 5 + 1).astype(str)
         table = table.pivot(index="participant", columns="prompt", values="response").reset_index()
     start = time.process_time()
-    if path.suffix == ".sav":
-        pyreadstat.write_sav(table, str(path))
-        return float("nan")  # dtscore does not write SPSS files
-    write_table(table, path)
+    write_table(table, path, finish=format_every_row if path.stem == "formatted" else None)
     return time.process_time() - start
+
+
+def format_every_row(book) -> None:
+    """As when someone colours a whole column, cell by cell."""
+    for row in range(1, EXCEL_ROWS + 1):
+        book.active.cell(row, 3).number_format = "@"
 
 
 def read(size: int, path: Path) -> float:
@@ -67,8 +76,8 @@ def measured(task, size: int, path: Path) -> tuple[float, int]:
 def main() -> None:
     results = []
     with tempfile.TemporaryDirectory() as folder:
-        for name in ("long.csv", "wide.csv", "long.sav", "long.xlsx"):
-            for size in SIZES:
+        for name, sizes in SIZES.items():
+            for size in sizes:
                 path = Path(folder) / name
                 write_seconds, _ = measured(write, size, path)
                 read_seconds, peak = measured(read, size, path)

@@ -18,15 +18,19 @@ from dtscore.datasets.catalogue import catalogue_name, describe, entries, fetch
 from dtscore.datasets.cells import is_gap, to_numbers
 from dtscore.datasets.files import read_table
 from dtscore.datasets.options import Reading
+from dtscore.datasets.questions import Questions
 from dtscore.datasets.sheets import Sheet
 from dtscore.datasets.sources import Opened, open_source
 from dtscore.datasets.values import mended, spelled
-from dtscore.errors import InputError
+from dtscore.errors import InputError, reading_option
 
 ANSWER = ["participant", "prompt", "response", "question", "reference"]
 ONLY_QUESTION = "(the question)"
 EVOGRADER = "evograder_"
-_OPTIONS = {"participant_column", "prompt_column", "response_column", "prompt", "sheet"}
+_OPTIONS = {
+    *("participant_column", "prompt_column", "response_column"),
+    *("prompt", "sheet", "language", "encoding"),
+}
 _QUESTION = ("question", "questiontext")
 _REFERENCE = ("reference", "references", "referenceanswer", "referenceanswers", "modelanswer")
 _CODES = {"yes": 1, "y": 1, "true": 1, "present": 1, "no": 0, "n": 0, "false": 0, "absent": 0}
@@ -119,21 +123,23 @@ def _read(source: str | Path, reading: Reading) -> tuple[Opened, Sheet, pd.DataF
         opened = open_source(source, reading)
     options, (sheet, *others) = opened.options, opened.files[0]
     if unused := sorted(options.model_dump(exclude_defaults=True).keys() - _OPTIONS):
-        raise InputError(f"The reading options {listed(unused)} do not apply to coded answers.")
+        raise InputError(f"{reading_option(unused[0])} does not apply to coded answers.")
     if others:
         raise InputError(
             f"The workbook has several sheets: {listed(s.name for s in opened.files[0])}. "
-            "Pick one with the reading option `sheet`."
+            f"Pick one with {reading_option('sheet')}."
         )
     roles = {
         role: next((column for column in sheet.cells if names.key(column) in usual), None)
         for role, usual in (("question", _QUESTION), ("reference", _REFERENCE))
     }
-    roles["response"] = columns.response_column(sheet, options)
-    roles["prompt"] = columns.prompt_column(sheet, options) or roles["question"]
+    questions = Questions()
+    roles["response"] = columns.response_column(sheet, options, questions)
+    roles["prompt"] = columns.prompt_column(sheet, options, questions) or roles["question"]
     roles["participant"] = columns.participant_column(
-        sheet, options, opened.account, row_per_response=True
+        sheet, options, opened.account, questions, row_per_response=True
     )
+    questions.stop_if_any()
     used = {role: roles[role] for role in ANSWER if roles[role]}
     tidy = pd.DataFrame(
         {role: sheet.cells[used[role]].str.strip() if role in used else "" for role in ANSWER},
@@ -142,7 +148,7 @@ def _read(source: str | Path, reading: Reading) -> tuple[Opened, Sheet, pd.DataF
     if (tidy["response"] == "").all():
         raise InputError(
             f"No answers were found in {sheet.label}, whose columns are {listed(sheet.cells)}. "
-            "Call their column `response`, or name it with the reading option `response_column`."
+            f"Call their column `response`, or name it with {reading_option('response_column')}."
         )
     opened.account.notes.append(
         f"Columns read: {', '.join(f'{role} from {column!r}' for role, column in used.items())}."

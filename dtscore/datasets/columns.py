@@ -64,7 +64,7 @@ def participant_column(
     if name := options.participant_column:
         return named_column(sheet.label, [*sheet.cells], name, "participant_column")
     found = []
-    for column in _called(sheet, names.PARTICIPANT):
+    for column in _called(sheet, names.PARTICIPANT) or _worded(sheet, names.PARTICIPANT):
         ids = sheet.cells[column].str.strip()
         ids = ids[ids != ""]
         may_number_rows = row_per_response and names.key(column) in names.ANY_ID
@@ -119,6 +119,11 @@ def _other_id(sheet: Sheet, account: Account) -> str | None:
 def _called(sheet: Sheet, usual: Sequence[str]) -> list[str]:
     found = [column for column in sheet.cells if names.key(column) in usual]
     return sorted(found, key=lambda column: usual.index(names.key(column)))
+
+
+def _worded(sheet: Sheet, usual: Sequence[str]) -> list[str]:
+    """Columns such as V1, whose real name stands in a second header row."""
+    return [column for column, asked in sheet.wording.items() if names.key(asked) in usual]
 
 
 def _called_otherwise(sheet: Sheet, role: str) -> list[str]:

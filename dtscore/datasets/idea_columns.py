@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import pandas as pd
 
@@ -22,7 +22,8 @@ _FEW_ANSWERS = 7  # a questionnaire's item has no more
 _LISTS_SHARE = 1 / 3
 
 
-class Group(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Group:
     """The columns of one question: brick_1 and brick_2, or one column with a list in each cell."""
 
     name: str
@@ -125,11 +126,9 @@ def ask_for_responses(sheet: Sheet, options: ReadOptions, questions: Questions) 
     problem = f"No column of {sheet.label} is recognised as the responses. "
     problem += f"Its columns are {listed(sheet.cells)}"
     problem += f", and these have text:{described(sheet, texts)}" if texts else "."
-    per_prompt = {
-        Group(name, [name]): prompt for name in texts if (prompt := _own_prompt(sheet, name))
-    }
+    per_prompt = {Group(name, [name]): _own_prompt(sheet, name) for name in texts}
     spoken_of = [name for name in speaking_of(sheet, names.RESPONSE) if name in texts]
-    if per_prompt:
+    if any(per_prompt.values()):
         _advise(per_prompt, problem, options, questions, pick=True)
     elif len(likely := spoken_of or texts) == 1:
         questions.ask(problem, response_column=likely[0])

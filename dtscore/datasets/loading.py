@@ -68,7 +68,7 @@ def _usable(tidy: pd.DataFrame, name: str, notes: list[str]) -> pd.Series:
     if tidy["rating"][kept].nunique() == 1:
         raise InputError(
             f"Every response in {name} has the rating {tidy['rating'][kept].iloc[0]:g}, so nothing "
-            f"can be learned from it. Check that {reading_option('raters')} names the right columns."
+            f"can be learned from it. Check the rating columns, {reading_option('raters')}."
         )
     if left_out:
         notes.append(f"Left out {', '.join(left_out)}.")

@@ -25,7 +25,8 @@ _SHORT_OBJECTS = {"ax", "cd", "tv", "dvd", "ei"}
 _FEWEST_IN_SENTENCE = 4
 _USES_FOR = re.compile(
     r"\buses? (?:\w+ ){0,5}?(?:for|of) (?!as\b)(?:an? |the )?(?:(?:ordinary|common) )?"
-    r"([^\W\d_]+(?:[ -][^\W\d_]+){0,2}?)(?= (?:as|that|you|in|which|below)\b| ?[.?!:,(]| ?-\W*\d| -|$)",
+    r"([^\W\d_]+(?:[ -][^\W\d_]+){0,2}?)"
+    r"(?= (?:as|that|you|in|which|below)\b| ?[.?!:,(]| ?-\W*\d| -|$)",
     re.IGNORECASE,
 )
 

@@ -46,7 +46,8 @@ def _without_idea(words: list[str], idea: list[str], only_prompt: bool) -> list[
     if words[-1] != number or not number.isdigit():
         return []
     if words[: len(stem)] == stem:
-        return words[len(stem) : -1]
+        rest = words[len(stem) : -1]
+        return [] if rest and rest[0].isdigit() else rest  # brick_2_rater1 is another idea's
     return words[:-1] if only_prompt else []
 
 
@@ -83,8 +84,8 @@ def with_column_per_rater(part: Part, options: ReadOptions, account: Account) ->
             wide[new_name] = response[first].map(by_response).fillna("").to_numpy()
     part.rows = wide
     account.notes.append(
-        f"{part.sheet.label}: one row per rating, {len(rows):,} for {counted(len(wide), 'response')}"
-        f". The raters 1 to {len(raters)} are {listed(raters, 12)} in '{who[0]}'."
+        f"{part.sheet.label}: one row per rating, for {counted(len(wide), 'response')}. "
+        f"The raters 1 to {len(raters)} are {listed(raters, 12)} in '{who[0]}'."
     )
 
 

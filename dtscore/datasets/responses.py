@@ -114,7 +114,7 @@ def read(source: Source, reading: Reading, *, rated: bool) -> Responses:
     ours = scored.our_columns([*rows])
     about_raters = questions if rated or options.invalid else Questions()
     others = rows.drop(columns=[*roles.values(), *ours.values()])
-    raters = _raters(label, parts, rows, others, options, about_raters)
+    raters = _raters(label, parts, rows, others, options, about_raters, rated=rated)
     if rated and not raters and "raters" not in questions.options:
         _ask_for_raters(label, others, questions)
     questions.stop_if_any()
@@ -164,12 +164,14 @@ def _raters(
     others: pd.DataFrame,
     options: ReadOptions,
     questions: Questions,
+    *,
+    rated: bool,
 ) -> list[str]:
     if not all(part.can_be_rated for part in parts):
-        if options.raters:
+        if options.raters or rated:
             raise InputError(
-                f"{reading_option('raters')} cannot be used: a rating beside several ideas in "
-                f"{label} belongs to none of them. Give each idea a row, or a rating column."
+                f"{label} has several ideas in a row, and no rating for each. Give each idea a row "
+                "of its own, or a rating column of its own, such as brick_1_rating."
             )
         return []
     spread = {names.key(old): new for part in parts for old, new in part.spread.items()}

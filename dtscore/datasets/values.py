@@ -6,7 +6,7 @@ import unicodedata
 import pandas as pd
 
 from dtscore.datasets.account import Account, counted, listed, located
-from dtscore.datasets.cells import as_text, to_numbers
+from dtscore.datasets.cells import as_text, is_gap, to_numbers
 from dtscore.datasets.limits import MAX_PROMPTS, MAX_RESPONSE_LENGTH
 from dtscore.datasets.options import ReadOptions
 from dtscore.datasets.prompt_words import words_in_cell
@@ -68,7 +68,7 @@ def _prompts(cells: pd.Series, options: ReadOptions, questions: Questions) -> pd
         )
     named = {spelled(code): word for code, word in options.prompt_names.items()}
     given = {spelled(word): word for word in (*named.values(), options.prompt or "")} | named
-    prompts = {}
+    cells, prompts = cells.mask(is_gap(cells), ""), {}
     for cell in cells.unique():
         text = cell or options.prompt or ""
         prompts[cell] = spelled(given.get(spelled(text)) or words_in_cell(text))

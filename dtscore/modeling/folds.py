@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupKFold
 
-from dtscore.errors import InputError, nearest
+from dtscore.errors import InputError, nearest, reading_option
 from dtscore.features.text import twin_key
 
 FOLDS = 5
@@ -24,8 +24,8 @@ def fold_groups(table: pd.DataFrame, kind: FoldKind) -> np.ndarray:
         raise InputError(f"There are no {kind!r} folds. {nearest(kind, _UNITS)}")
     if "participant" not in table:
         raise InputError(
-            "Folds by participant need a participant column. Name it with the reading option "
-            "`participant`, or choose other folds."
+            "Folds by participant need a participant column. Name it with "
+            f"{reading_option('participant_column')}, or choose other folds."
         )
     return table["participant"].factorize()[0]
 

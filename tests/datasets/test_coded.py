@@ -60,8 +60,8 @@ def test_references_are_used_for_all_questions_or_none(saved):
         (HEADER + "a,q,x,,\n", {}, "no concept column"),
         (HEADER + "a,q,x,,\n", {"concepts": ["need"]}, "No answer .* has a code"),
         (HEADER + "a,q,x,1,0\n", {"concepts": ["neat"]}, "no concept 'neat'.*'need'"),
-        (HEADER + "a,q,x,1,0\n", {"reading": {"split": ";"}}, "'split' do not apply"),
-        ("student,essay,need\na,x,1\n", {}, "response_column"),
+        (HEADER + "a,q,x,1,0\n", {"reading": {"split": ";"}}, "--split does not apply"),
+        ("student,essay,need\na,x,1\n", {}, "--response-column"),
     ],
 )
 def test_faults_are_named(saved, text, options, message):

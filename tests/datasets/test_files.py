@@ -90,8 +90,8 @@ def test_sheets_are_stacked_under_their_names_and_none_is_passed_over_silently(s
 @pytest.mark.parametrize(
     ("sheets", "reading", "message"),
     [
-        ({"Sheet1": SHOE, "Sheet2": HAT}, {}, "--prompt brick"),
-        ({"export": SHOE}, {}, "--prompt brick"),
+        ({"Sheet1": SHOE, "Sheet2": HAT}, {}, "OBJECT, and add: --prompt"),
+        ({"export": SHOE}, {}, "OBJECT, and add: --prompt"),
         ({"shoe": SHOE, "hat": [["idea", "age"], ["nest", 3]]}, {}, "'shoe', 'hat'.*--sheet"),
         ({"shoe": SHOE}, {"sheet": "boot"}, "no sheet 'boot'.*'shoe'"),
     ],

@@ -75,15 +75,15 @@ def test_lists_of_ideas_draw_a_suggestion(saved):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("id,age,shoe,hat\n1,20,pot,nest\n", "'id', 'age', 'shoe', 'hat'.*--prompts"),
-        ("item,idea,answer\nshoe,pot,boat\n", "'idea', 'answer'.*--response-column"),
+        ("id,age,shoe,hat\n1,20,pot,nest\n", "(?s)'shoe'.*'hat'.*--prompts"),
+        ("item,idea,answer\nshoe,pot,boat\n", "(?s)'idea'.*'answer'.*--response-column"),
         ("item,idea,idea\nshoe,pot,boat\n", "--response-column"),
-        ("task,item,idea\nuses,shoe,pot\nuses,hat,nest\n", "'item', 'task'.*--prompt-column"),
+        ("task,item,idea\nuses,shoe,pot\nuses,hat,nest\n", "(?s)'item'.*'task'.*--prompt-column"),
         ("subject,user,item,idea\n1,a,shoe,pot\n2,a,hat,nest\n", "--participant-column"),
-        ("answer,shoe_1,shoe_2\nyes,pot,boat\n", "--response-column or --prompts"),
-        ("subject,idea\n1,pot\n", "--prompt-column.*--prompt brick"),
-        ("item,idea\n1,pot\n3,nest\n", "'1', '3' are codes.*--prompt-names"),
-        ("id,Q2_1,Q2_2\n1,pot,boat\n", "'q2' are codes"),
+        ("answer,shoe_1,shoe_2\nyes,pot,boat\n", "(?s)--response-column answer.*--prompts shoe"),
+        ("subject,idea\n1,pot\n", "(?s)--prompt-column.*--prompt OBJECT"),
+        ("item,idea\n1,pot\n3,nest\n", "(?s)'1', '3' are codes.*--prompt-names"),
+        ("id,Q2_1,Q2_2\n1,pot,boat\n", "(?s)'Q2_1'.*--prompt OBJECT"),
     ],
 )
 def test_two_readings_or_none_stop_and_name_the_option(saved, content, message):

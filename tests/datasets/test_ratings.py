@@ -47,7 +47,7 @@ def test_an_average_alone_is_the_rating():
 )
 def test_different_qualities_are_never_averaged_but_do_not_stop_scoring(names):
     frame = rated(**{names[0]: [1, 2], names[1]: [5, 4]})
-    with pytest.raises(InputError, match=f"{names[1]}.*--raters"):
+    with pytest.raises(InputError, match=f"(?s){names[1]}.*--raters"):
         load_dataset(frame)
     assert load_dataset(frame, {"raters": names[1]})["rating"].tolist() == [5, 4]
     assert "rating" not in read_responses(frame).tidy
@@ -109,19 +109,14 @@ def test_every_row_left_out_is_counted_once(saved):
     ) in table.attrs["source"]["notes"]
 
 
-def test_a_row_per_rating_draws_a_warning():
-    frame = rated(rater=["a", "b"] * 2, rating=[1, 2, 3, 4]).assign(response=list("xxyy"))
-    assert "one row per rating" in load_dataset(frame).attrs["source"]["warnings"][0]
-
-
 @pytest.mark.parametrize(
     ("frame", "reading", "message"),
     [
-        (rated(age=[20, 30]), {}, "No ratings .*'age'.*--raters"),
+        (rated(age=[20, 30]), {}, "(?s)No ratings .*'age'.*--raters"),
         (rated(rater1=["", ""]), {}, "No ratings"),
         (rated(rater1=[7, 8]), {"scale": "1-5"}, "No rated response"),
         (rated(rater1=[2, 2]), {}, "has the rating 2"),
-        (rated(rater1=[1, 2]), {"split": " "}, "one row per response"),
+        (rated(rater1=[1, 2]), {"split": " "}, "no rating for each"),
     ],
 )
 def test_nothing_to_learn_from_is_refused(frame, reading, message):

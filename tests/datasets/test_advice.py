@@ -1,0 +1,126 @@
+"""Where the reader stops or warns, pasting what it says gives the right table."""
+
+import ast
+import shlex
+
+import pytest
+
+from dtscore.datasets import load_dataset, read_responses
+from dtscore.errors import InputError
+
+TWO_PROMPTS = [
+    ["a", "hat", "nest"],
+    ["a", "hat", "bowl"],
+    ["a", "shoe", "pot"],
+    ["b", "hat", "toy"],
+]
+ONE_PROMPT = [["a", "hat", "nest"], ["a", "hat", "bowl"], ["b", "hat", "toy"]]
+ESSAYS = """StartDate,ResponseId,Q1,Q2,Q3
+Start Date,Response ID,What is your job?,List uses for a hat,List uses for a shoe
+2025-01-01 10:00:00,a,nurse,"nest
+bowl",pot
+2025-01-01 11:00:00,b,bus driver,toy,
+"""
+FORM = """Timestamp,Participant code,"Please list uses for a hat, quickly",Other uses for a shoe?
+2025/01/01 10:00,a,"nest
+bowl",pot
+2025/01/01 11:00,b,toy,
+"""
+GRID = """ResponseId,Q4_1,Q4_2,Q7_1,Q7_2
+Response ID,Uses for a hat - 1,Uses for a hat - 2,Uses for a shoe - 1,Uses for a shoe - 2
+a,nest,bowl,pot,
+b,toy,,,
+"""
+
+
+def triples(path, reading):
+    tidy = read_responses(path, reading).tidy
+    return tidy[tidy["response"] != ""].iloc[:, :3].to_numpy().tolist()
+
+
+def pasted(message, objects=()):
+    """The options at the end of a message, with the objects that a user would fill in."""
+    advice = message.rpartition("add")[2].lstrip(": ")
+    for name in objects:
+        advice = advice.replace("OBJECT", name, 1)
+    if advice.startswith("reading="):
+        return ast.literal_eval(advice.removeprefix("reading="))
+    flags, values = shlex.split(advice)[::2], shlex.split(advice)[1::2]
+    return {flag[2:].replace("-", "_"): value for flag, value in zip(flags, values, strict=True)}
+
+
+@pytest.mark.parametrize("caller", ["command line", "python"])
+@pytest.mark.parametrize(
+    ("content", "objects", "right"),
+    [
+        (ESSAYS, [], TWO_PROMPTS),
+        (FORM, [], TWO_PROMPTS),
+        (GRID, [], TWO_PROMPTS),
+        ('id,hat,note\na,"nest\nbowl",was fun\nb,toy,\n', [], ONE_PROMPT),
+        ("id,res1,res2\na,nest,bowl\nb,toy,\n", ["hat"], ONE_PROMPT),
+        ("subject,item,idea\na,1,nest\na,1,bowl\na,2,pot\nb,1,toy\n", ["hat", "shoe"], TWO_PROMPTS),
+        ("subject,raw_answer\na,nest\na,bowl\nb,toy\n", ["hat"], ONE_PROMPT),
+        ("subject,shown_item,typed_text\na,hat,nest\na,hat,bowl\nb,hat,toy\n", [], ONE_PROMPT),
+    ],
+)
+def test_one_message_is_enough(saved, monkeypatch, caller, content, objects, right):
+    monkeypatch.setenv("DTSCORE_CALLER", caller)
+    with pytest.raises(InputError) as stop:
+        read_responses(path := saved(content))
+    assert triples(path, pasted(str(stop.value), objects)) == right
+
+
+def test_candidates_are_shown_with_their_wording_and_an_example(saved):
+    with pytest.raises(InputError, match=r"'Q3', which asks 'List uses for a shoe' \(“pot”\)"):
+        read_responses(saved(ESSAYS))
+
+
+def test_a_blank_in_the_advice_must_be_filled_in(saved):
+    with pytest.raises(InputError, match="Replace OBJECT"):
+        read_responses(saved("id,res1,res2\na,nest,bowl\n"), {"prompt": "OBJECT"})
+
+
+@pytest.mark.parametrize("separator", [" / ", "; ", "|", "\n", ", ", " + ", "、"])
+def test_a_list_in_some_cells_draws_the_split_that_cuts_it(saved, separator):
+    ideas = ["nest", "bowl", "fan", "sieve"]
+    rows = f'a,hat,"{separator.join(ideas)}"\nb,hat,toy\nc,hat,shade\n'
+    [warning] = read_responses(path := saved("subject,item,idea\n" + rows)).source["warnings"]
+    assert [row[2] for row in triples(path, pasted(warning))] == [*ideas, "toy", "shade"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,hat_1,hat_2,hat_3\na,nest,bowl,NA\nb,toy,NA,NA\n",
+        "panel_code,item,idea\na,hat,nest\na,hat,bowl\nb,hat,toy\n",
+    ],
+)
+def test_a_warning_ends_with_its_remedy(saved, content):
+    [warning] = read_responses(path := saved(content)).source["warnings"]
+    assert triples(path, pasted(warning.rstrip("."))) == ONE_PROMPT
+
+
+def test_the_raters_of_originality_are_the_ones_advised(saved):
+    header = "item,idea,use_rater1,use_rater2,originality_rater1,originality_rater2\n"
+    with pytest.raises(InputError) as stop:
+        load_dataset(path := saved(header + "hat,nest,5,5,1,2\nhat,fan,4,4,3,3\n"))
+    assert load_dataset(path, pasted(str(stop.value)))["rating"].tolist() == [1.5, 3]
+
+
+@pytest.mark.parametrize(
+    "reading", [{"prompt_names": {"Q9": "hat"}}, {"prompts": "boot"}, {"raters": "ann"}]
+)
+def test_an_option_that_matches_nothing_is_an_error(saved, reading):
+    with pytest.raises(InputError, match=r"'(Q9|boot|ann)'"):
+        read_responses(saved("subject,item,idea\na,hat,nest\n"), reading)
+
+
+def test_a_repeated_question_is_not_dropped(saved):
+    with pytest.raises(InputError, match="several columns called 'Q5_1'"):
+        read_responses(saved("id,Q5_1,Q5_2,Q5_1,Q5_2\na,nest,bowl,pot,\n"), {"prompt": "hat"})
+
+
+def test_a_prompt_column_with_thousands_of_values_is_refused(saved):
+    rows = "".join(f"thing {number},pot\n" for number in range(2_000))
+    with pytest.raises(InputError, match=r"2,000 different values.*--prompt-column"):
+        read_responses(saved("item,idea\n" + rows))

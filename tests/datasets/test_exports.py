@@ -1,0 +1,150 @@
+"""Files as survey tools, statistics programs and teams of raters leave them."""
+
+import zipfile
+
+import pandas as pd
+import pyreadstat
+import pytest
+import xlwt
+
+from dtscore.datasets import load_dataset, read_responses
+
+IDEAS = [["a", "hat", "nest"], ["a", "hat", "bowl"], ["b", "hat", "toy"]]
+
+
+def answered(read):
+    return read.tidy[read.tidy["response"] != ""].iloc[:, :3].to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    ("content", "note"),
+    [
+        (
+            "V1,V8,hat_1,hat_2\nResponseID,StartDate,Uses-1,Uses-2\n"
+            "a,2016-01-01 10:00:00,nest,bowl\nb,2016-01-02 10:00:00,toy,\n",
+            "the header has 2 rows",
+        ),
+        (
+            "StartDate,ResponseId,hat_1,hat_2\n"
+            "Date de début,ID de réponse,Vos idées - 1,Vos idées - 2\n"
+            "2025-01-01 10:00:00,a,nest,bowl\n2025-01-02 10:00:00,b,toy,\n",
+            "the header has 2 rows",
+        ),
+        (
+            "Status,id,hat_1,hat_2\nSurvey Preview,z,test,\nIP Address,a,nest,bowl\n"
+            "Spam,y,buy now,\nIP Address,b,toy,\n",
+            "2 rows of previews",
+        ),
+        (
+            "subject,item,idea\na,hat,nest\n#REF!,#REF!,#REF!\na,hat,bowl\nNA,NA,NA\nb,hat,toy\n",
+            "2 rows of errors or NA",
+        ),
+        (
+            'subject,item,response\na,hat,"{""Q0"":""nest"",""Q1"":""bowl""}"\n'
+            'b,hat,"[""toy"",""""]"\nc,hat,"{""Q0"":""""}"\n',
+            "several ideas in a cell",
+        ),
+        ("ppt_id,AUT item,AUT response\na,hat,nest\na,hat,bowl\nb,hat,toy\n", "from 'ppt_id'"),
+        ("id,AUT2_hat_res1,AUT2_hat_res2\na,nest,bowl\nb,toy,\n", "several ideas in a row"),
+    ],
+)
+def test_only_responses_are_read_and_the_rest_is_mentioned(saved, content, note):
+    read = read_responses(saved(content))
+    assert answered(read) == IDEAS
+    assert note in " ".join(read.source["notes"])
+    assert not read.source["warnings"]
+
+
+def test_a_sheet_gives_the_words_of_its_name(saved):
+    rows = [["subject", "idea"], ["a", "nest"]]
+    read = read_responses(saved({"AUT1_hat": rows, "AUT2_tin can": rows}))
+    assert read.tidy["prompt"].tolist() == ["hat", "tin can"]
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        [
+            "subject,item,idea,rater,rating\n"
+            "a,hat,nest,x,1\na,hat,bowl,x,4\nb,hat,toy,x,2\nb,hat,toy,y,3\na,hat,nest,y,2\n"
+        ],
+        [
+            "id,hat_1,hat_1_rater1,hat_1_rater2,hat_2,hat_2_rater1,hat_2_rater2\n"
+            "a,nest,1,2,bowl,4,\nb,toy,2,3,,,\n"
+        ],
+        ["id,item,idea_1,rating_1,idea_2,rating_2\na,hat,nest,1.5,bowl,4\nb,hat,toy,2.5,,\n"],
+        [
+            "subject,item,idea,rating\na,hat,nest,1\na,hat,bowl,4\nb,hat,toy,2\n",
+            "subject,item,idea,rating\nb,hat,toy,3\na,hat,bowl,\na,hat,nest,2\n",
+        ],
+    ],
+)
+def test_each_rating_finds_its_response(saved, files):
+    table = load_dataset([saved(content, f"{n}.csv") for n, content in enumerate(files)])
+    assert table.iloc[:, :3].to_numpy().tolist() == IDEAS
+    assert table["rating"].tolist() == [1.5, 4, 2.5]
+
+
+def test_a_copy_of_a_file_is_not_stacked_in_silence(saved):
+    content = "subject,item,idea\na,hat,nest\na,hat,bowl\nb,hat,toy\n"
+    read = read_responses([saved(content, "one.csv"), saved(content, "two.csv")])
+    assert "count twice" in read.source["warnings"][0]
+
+
+@pytest.mark.parametrize(
+    ("word", "code_page", "reading"),
+    [
+        ("гнездо", "cp1251", {"language": "Russian"}),
+        ("żółć", "cp1250", {"language": "pl"}),
+        ("鸟巢", "gbk", {"language": "zh"}),
+        ("гнездо", "koi8-r", {"language": "ru", "encoding": "koi8-r"}),
+        ("гнездо", "utf-8", {"language": "ru"}),
+    ],
+)
+def test_the_language_implies_its_code_page(saved, word, code_page, reading):
+    path = saved(f"item,idea\nhat,{word}\n".encode(code_page))
+    assert read_responses(path, reading).tidy["response"].tolist() == [word]
+
+
+def test_another_code_page_draws_a_warning(saved):
+    read = read_responses(saved("item,idea\nhat,гнездо\n".encode("cp1251")))
+    assert "--encoding" in read.source["warnings"][0]
+
+
+def test_an_open_document_spreadsheet(tmp_path):
+    def row(cells):
+        cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+        return f"<table:table-row>{''.join(map(cell.format, cells))}</table:table-row>"
+
+    rows = "".join(map(row, [["subject", "item", "idea"], *IDEAS]))
+    with zipfile.ZipFile(path := tmp_path / "study.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="data">{rows}</table:table>')
+    assert answered(read_responses(path)) == IDEAS
+
+
+def test_an_old_excel_workbook(tmp_path):
+    sheet = (book := xlwt.Workbook()).add_sheet("data")
+    for number, row in enumerate([["subject", "item", "idea"], *IDEAS]):
+        for column, cell in enumerate(row):
+            sheet.write(number, column, cell)
+    book.save(path := tmp_path / "study.xls")
+    assert answered(read_responses(path)) == IDEAS
+
+
+def test_labels_on_the_ends_of_a_scale_leave_its_numbers(tmp_path):
+    frame = pd.DataFrame({"item": "hat", "idea": list("xyz"), "openness": [1.0, 3, 5]})
+    labels = {"openness": {1: "not at all", 5: "very"}}
+    pyreadstat.write_sav(frame, str(path := tmp_path / "study.sav"), variable_value_labels=labels)
+    assert load_dataset(path, rated=False)["openness"].tolist() == [1, 3, 5]
+
+
+def test_a_dry_run_shows_what_was_understood_and_writes_nothing(saved, here, dtscore_main):
+    path = saved("id,hat_1,hat_2\na,nest,bowl\nb,toy,\n")
+    done = dtscore_main("score", path, "-o", "out.csv", "--dry-run")
+    assert done.stdout.splitlines() == [
+        "Read 3 responses to 1 prompt, with 2 participants:",
+        "  hat: 3 responses (“nest”)",
+    ]
+    assert not (here / "out.csv").exists()
