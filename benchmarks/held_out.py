@@ -1,22 +1,33 @@
-"""Studies that a scorer has not seen, assessed once and kept for the benchmarks of study_score."""
+"""Responses that a scorer has not seen, assessed once and kept for several benchmarks."""
 
 import pickle
-from collections.abc import Callable
-from pathlib import Path
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
 
 from dtscore.datasets import load_dataset
 from dtscore.features.text import twin_key
+from dtscore.paths import cache_folder
 from dtscore.scoring import load_scorer
 from dtscore.scoring.projection import Points
+from dtscore.scoring.recipes.english import SCALE, USES_SETTINGS
 from dtscore.scoring.scorer import Scorer
+from dtscore.scoring.study_score import Sample
 from dtscore.scoring.training import fit_scorer
+from dtscore.scoring.units import Units
 from dtscore.scoring.views import views_kept_in
 
+FOLDER = cache_folder("benchmarks")
 _PROMPT_FOLDS = 4
+# The two discounts touch 1 real response in 100, and would double the time of each fit.
+_SETTINGS = replace(
+    USES_SETTINGS, discount_padding=False, discount_non_answers=False, most_decoys=2_000
+)
+Result = TypeVar("Result")
 
 
 class Assessed(NamedTuple):
@@ -24,37 +35,64 @@ class Assessed(NamedTuple):
 
     rows: pd.DataFrame
     points: Points
+    units: Units
+
+    def take(self, places: np.ndarray) -> "Assessed":
+        return Assessed(self.rows.iloc[places], self.points.take(places), self.units)
 
 
-def studies(folder: Path) -> dict[str, Assessed]:
+def studies() -> dict[str, Assessed]:
     """Each study of ocsai-sources, by a scorer that was trained on the other seven."""
     table = _sources()
     return {
-        study: _kept(folder, f"study-{study}", lambda s=study: _without(table, table["study"] == s))
+        study: kept(f"study-{study}", partial(_without, table, table["study"] == study))
         for study in sorted(table["study"].unique())
     }
 
 
-def prompts(folder: Path) -> dict[str, Assessed]:
+def prompts() -> dict[str, Assessed]:
     """Each prompt, by a scorer that was trained without it and a quarter of the others."""
-    table = _sources()
-    by_size = table["prompt"].value_counts().index
-    folds = [by_size[fold::_PROMPT_FOLDS] for fold in range(_PROMPT_FOLDS)]
-    found = {}
-    for number, fold in enumerate(folds):
-        left_out = table["prompt"].isin(fold)
-        rows, points = _kept(folder, f"prompts-{number}", lambda o=left_out: _without(table, o))
-        for prompt, places in rows.groupby("prompt").indices.items():
-            found[prompt] = Assessed(rows.iloc[places].reset_index(drop=True), points.take(places))
+    table, found = _sources(), {}
+    for number, left_out in enumerate(prompt_folds(table)):
+        fold = kept(f"prompts-{number}", partial(_without, table, left_out))
+        found |= {name: fold.take(at) for name, at in fold.rows.groupby("prompt").indices.items()}
     return dict(sorted(found.items()))
 
 
-def english2(folder: Path) -> Assessed:
+def english2() -> Assessed:
     """The outside study, by the shipped scorer. Nothing is learned or tuned on it."""
     scorer, table = load_scorer(), load_dataset("patterson-2023-english2")
     training = load_dataset("ocsai-2023").query("split != 'test'")
     table = table.assign(study="english2", split="outside")
-    return _kept(folder, f"english2-{scorer.version}", lambda: _assess(scorer, table, training))
+    return kept(f"english2-{scorer.version}", partial(assess, scorer, table, training))
+
+
+def prompt_folds(table: pd.DataFrame) -> Iterator[pd.Series]:
+    by_size = table["prompt"].value_counts().index
+    return (table["prompt"].isin(by_size[fold::_PROMPT_FOLDS]) for fold in range(_PROMPT_FOLDS))
+
+
+def assess(scorer: Scorer, table: pd.DataFrame, training: pd.DataFrame) -> Assessed:
+    table = table.reset_index(drop=True)
+    assessed, points = scorer.assess_with_points(table)
+    rows = table.join(assessed.drop(columns=["prompt", "response"]))
+    rows.attrs = {}
+    return Assessed(rows.assign(seen=_twins(table).isin(_twins(training))), points, scorer.units)
+
+
+def start_scores(assessed: Assessed) -> pd.Series:
+    """`study_score` without any ratings."""
+    return Sample.of(*assessed, influence=True).rows["start"]
+
+
+def kept(name: str, make: Callable[[], Result], views: str = "views.npz") -> Result:
+    path = FOLDER / f"{name}.pickle"
+    if not path.exists():
+        FOLDER.mkdir(parents=True, exist_ok=True)
+        with views_kept_in(FOLDER / views):
+            path.write_bytes(pickle.dumps(make()))
+        print(f"Assessed {name}.", flush=True)
+    return pickle.loads(path.read_bytes())
 
 
 def _sources() -> pd.DataFrame:
@@ -64,33 +102,14 @@ def _sources() -> pd.DataFrame:
 
 def _without(table: pd.DataFrame, left_out: pd.Series) -> Assessed:
     """As the shipped scorer was trained: twins merged, and none of the test split."""
-    kept = table[~left_out & (table["split"] != "test")]
-    merged = kept.groupby(_twins(kept)).agg(
+    rest = table[~left_out & (table["split"] != "test")]
+    merged = rest.groupby(_twins(rest)).agg(
         prompt=("prompt", "first"), response=("response", "first"), rating=("rating", "mean")
     )
     training = merged.reset_index(drop=True)
     training.attrs = table.attrs
-    scorer = fit_scorer(training, scale=(1, 5), settings=load_scorer().model.settings)
-    return _assess(scorer, table[left_out], training)
+    return assess(fit_scorer(training, scale=SCALE, settings=_SETTINGS), table[left_out], training)
 
 
-def _assess(scorer: Scorer, table: pd.DataFrame, training: pd.DataFrame) -> Assessed:
-    table = table.reset_index(drop=True)
-    assessed, points = scorer.assess_with_points(table)
-    rows = table.join(assessed.drop(columns=["prompt", "response"]))
-    rows.attrs = {}
-    return Assessed(rows.assign(seen=np.isin(_twins(table), _twins(training))), points)
-
-
-def _twins(table: pd.DataFrame) -> np.ndarray:
-    return np.array(list(map(twin_key, table["prompt"], table["response"])))
-
-
-def _kept(folder: Path, name: str, make: Callable[[], Assessed]) -> Assessed:
-    path = folder / f"{name}.pickle"
-    if not path.exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        with views_kept_in(folder / "views.npz"):
-            path.write_bytes(pickle.dumps(tuple(make())))
-        print(f"Assessed {name}.", flush=True)
-    return Assessed(*pickle.loads(path.read_bytes()))
+def _twins(table: pd.DataFrame) -> pd.Series:
+    return pd.Series(map(twin_key, table["prompt"], table["response"]), table.index)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 
 from dtscore.features.alterations import nonsense_string, pick
 from dtscore.features.encoder import load_encoder
@@ -17,11 +18,10 @@ _AFTER_A_REMARK = {"en": ("", "", "", ".", "!", " lol", " sorry")}
 _SHORTEST_TOKEN = 4  # shorter ones are mostly pieces of words
 
 
-def make_decoys(
-    prompts: Sequence[str], responses: Sequence[str], encoder: str, task: Task
-) -> list[str]:
-    """One for each prompt: gibberish, a remark, or a salad of the responses' or any words."""
-    random = np.random.default_rng(0)
+def make_decoys(table: pd.DataFrame, most: int, encoder: str, task: Task) -> pd.DataFrame:
+    """The table's prompts with gibberish, a remark, or a salad of its own or any words."""
+    prompts = table["prompt"].sample(min(len(table), most), random_state=0).tolist()
+    random, responses = np.random.default_rng(0), table["response"]
     running = [word for text in responses for word in segmented_words(text.lower())] or ["a"]
     distinct = sorted(set(running))
     letters = sorted({letter for word in distinct for letter in word if letter.isalpha()}) or ["a"]
@@ -50,7 +50,8 @@ def make_decoys(
         lambda prompt: salad(distinct, 3, 7),
         lambda prompt: salad(tokens, 3, 7),
     ]
-    return [kinds[row % len(kinds)](prompt) for row, prompt in enumerate(prompts)]
+    decoys = [kinds[row % len(kinds)](prompt) for row, prompt in enumerate(prompts)]
+    return pd.DataFrame({"prompt": prompts, "response": decoys})
 
 
 def scripts_of(text: str) -> set[str]:

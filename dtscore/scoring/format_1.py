@@ -33,6 +33,8 @@ def upgraded(old: dict[str, np.ndarray]) -> dict[str, np.ndarray]:
         "spread": arrays["spread"].item(),
         "scale": arrays["scale"].tolist(),
         "kernels": len(kernels),
+        "languages": [],
+        "lessons": [],
         "known_prompts_factor": arrays["known_prompts.factor"].item(),
         "new_prompts_factor": arrays["new_prompts.factor"].item(),
         "non_answer_threshold": arrays["non_answers.threshold"].item(),

@@ -43,12 +43,11 @@ class Targets(NamedTuple):
 
     ratings: np.ndarray
     groups: np.ndarray  # rows with the same number are held out together
-    studies: np.ndarray | None = None  # each study's level is estimated and taken out
     weights: np.ndarray | None = None  # a row's noise variance is divided by its weight
 
     def take(self, rows: np.ndarray) -> "Targets":
-        studies, weights = (None if each is None else each[rows] for each in self[2:])
-        return Targets(self.ratings[rows], self.groups[rows], studies, weights)
+        weights = None if self.weights is None else self.weights[rows]
+        return Targets(self.ratings[rows], self.groups[rows], weights)
 
 
 @dataclass(frozen=True)
@@ -57,7 +56,7 @@ class KernelModel:
 
     points: Points
     prompts: np.ndarray
-    ratings: np.ndarray  # standardised, and less their study's level
+    ratings: np.ndarray  # standardised
     weights: np.ndarray
     character_weights: np.ndarray
 
@@ -72,9 +71,6 @@ class KernelModel:
         inverse = _lower_inverse(_training_covariance(inputs, targets, settings))
         ratings = targets.ratings.astype(np.float32)
         weights = linalg.blas.ssymv(1, inverse, ratings, lower=True).astype(float)
-        if targets.studies is not None:
-            study_totals = np.bincount(targets.studies, weights)[targets.studies]
-            ratings -= settings.study_variance * study_totals
         without_group = ratings - _held_out_errors(inverse, weights, targets.groups)
         without_prompt = ratings - _held_out_errors(inverse, weights, inputs.prompts)
         del inverse
@@ -139,8 +135,6 @@ def _training_covariance(inputs: Inputs, targets: Targets, settings: Settings) -
         block = _covariance(compare(inputs.points.take(rows), inputs.prompts[rows[0]]), settings)
         if characters.nnz:
             block += (characters[rows] @ by_bucket).toarray()
-        if targets.studies is not None:
-            block += settings.study_variance * (targets.studies[rows, None] == targets.studies)
         covariance[rows] = block
     noise = _likeliest_noise(covariance, targets.ratings, inputs.prompts)
     if targets.weights is not None:

@@ -80,6 +80,7 @@ def _arrays(scorer: "Scorer") -> Arrays:
         "spread": model.spread,
         "scale": model.scale.tolist(),
         "kernels": len(model.kernels),
+        "languages": model.languages,
         "known_prompts_factor": scorer.known_prompts.factor,
         "new_prompts_factor": scorer.new_prompts.factor,
         "non_answer_threshold": scorer.non_answers.threshold,
@@ -149,6 +150,7 @@ def _parts(arrays: Arrays) -> dict[str, Any]:
         kernels=[kernel(number) for number in range(header["kernels"])],
         correction=Correction(*stored("correction", _CORRECTION)),
         speller=Speller(*stored("speller", _SPELLER)) if "speller.hashes" in arrays else None,
+        languages=header["languages"],
     )
     centre, spread = stored("non_answers", _NON_ANSWERS)
     non_answers = NonAnswerModel(
@@ -171,7 +173,7 @@ def _parts(arrays: Arrays) -> dict[str, Any]:
         "usual_familiarity": header["usual_familiarity"],
         "encoder_check": arrays["encoder_check"],
         "padding": padding,
-        "lessons": tuple(lesson(*each) for each in enumerate(header.get("lessons", []))),
+        "lessons": tuple(lesson(*each) for each in enumerate(header["lessons"])),
     }
 
 

@@ -7,12 +7,12 @@ from typing import Self
 import numpy as np
 import pandas as pd
 import regex
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from dtscore.features.prompts import prompt_key
 from dtscore.features.text import segmented_words, words
 from dtscore.scoring.batching import evenly_spaced
-from dtscore.scoring.decoys import make_decoys, scripts_of
+from dtscore.scoring.decoys import scripts_of
 from dtscore.scoring.network import Network
 from dtscore.scoring.rating_model import RatingModel
 from dtscore.scoring.task import Task
@@ -20,7 +20,10 @@ from dtscore.scoring.task import Task
 _RUN_OF_KEYS = regex.compile("asdf|sdfg|qwert|zxcv|hjkl")
 _ODD = "reads like gibberish, word salad or a remark"
 _FALSE_ALARMS = 0.0025  # the share of rated responses that may be taken for non-answers
-_DOUBT_BEGINS = 0.25  # as a share of the threshold
+# Doubt grows over this span of log odds around the threshold. A wider one costs accuracy, since
+# the most original real responses look a little like salad.
+_DOUBT = np.array([-1, 1])
+_SURE = 0.999
 _MOST_ANSWERS = 20_000
 _USUAL_SCRIPT_SHARE = 0.01  # a script is the task's own if this share of the responses use it
 
@@ -62,12 +65,11 @@ class NonAnswerModel:
     scripts: list[str]  # of the training responses: LATIN, CJK and so on; none allows any
 
     @classmethod
-    def fit(cls, model: RatingModel, table: pd.DataFrame, wording: np.ndarray) -> Self:
+    def fit(
+        cls, model: RatingModel, table: pd.DataFrame, wording: np.ndarray, decoys: pd.DataFrame
+    ) -> Self:
         """The held-out odds of the training responses set the threshold."""
-        count = min(len(table), model.settings.most_decoys)
-        prompts = table["prompt"].sample(count, random_state=0).tolist()
-        decoys = make_decoys(prompts, table["response"].tolist(), model.encoder, model.task)
-        fake = model.reader.views(pd.DataFrame({"prompt": prompts, "response": decoys})).wording
+        fake = model.reader.views(decoys).wording
         real = wording[evenly_spaced(len(table), _MOST_ANSWERS)].astype(np.float32)
         centre, spread = real.mean(axis=0), np.sqrt(real.var(axis=0).sum(axis=1) + 1e-6)[:, None]
         columns = _standardised(np.vstack([real, fake]), centre, spread)
@@ -76,7 +78,7 @@ class NonAnswerModel:
         threshold = max(0.5, float(np.quantile(suspicion[~is_fake], 1 - _FALSE_ALARMS)))
         scripts = Counter(name for text in table["response"] for name in sorted(scripts_of(text)))
         usual = [name for name, rows in scripts.items() if rows >= _USUAL_SCRIPT_SHARE * len(table)]
-        return cls(centre, spread, network, threshold, usual)
+        return cls(centre, spread, network, threshold, [] if model.languages else usual)
 
     def judge(self, table: pd.DataFrame, wording: np.ndarray, task: Task) -> pd.DataFrame:
         """Each row's `suspicion` from 0 to 1, the reason if it is suspect, and whether for sure."""
@@ -95,7 +97,7 @@ class NonAnswerModel:
 
     def sense(self, suspicion: np.ndarray) -> np.ndarray:
         """1 for what is no doubt an answer, falling to 0 for what is no doubt none."""
-        return np.interp(suspicion, [_DOUBT_BEGINS * self.threshold, 1], [1, 0])
+        return np.interp(suspicion, expit(logit(min(self.threshold, _SURE)) + _DOUBT), [1, 0])
 
     def standardised(self, wording: np.ndarray) -> np.ndarray:
         return _standardised(wording, self.centre, self.spread)

@@ -17,6 +17,8 @@ from dtscore.scoring.spelling import english_words, whole_words
 _COPIES = 6_000
 _COMMON_TOKENS = 5_000  # an encoder's vocabulary lists its commonest words first
 _SHORTEST_RARE_WORD = 5
+# The probabilities at which the discount begins and is full. 1 in 100 real responses is above 0.8.
+_DOUBT = (0.85, 0.98)
 _COUNT_WEIGHT = 0.5  # of a word count's logarithm, beside views of unit length
 
 
@@ -48,15 +50,16 @@ class PaddingModel:
         network, _ = Network.fit(columns, np.arange(len(columns)) >= len(table))
         return cls(network, np.polyfit(fake.scores, real.scores[chosen], 1))
 
-    def probability(
+    def padded(
         self,
         model: RatingModel,
         non_answers: NonAnswerModel,
         table: pd.DataFrame,
         wording: np.ndarray,
     ) -> np.ndarray:
-        """That each response is padded."""
-        return expit(self.network(_columns(model, non_answers, table, wording)))
+        """1 for what is no doubt padded, falling to 0 for what may well be plain."""
+        probability = expit(self.network(_columns(model, non_answers, table, wording)))
+        return np.interp(probability, _DOUBT, [0, 1])
 
     def unpadded(self, scores: np.ndarray) -> np.ndarray:
         """The scores that padded responses would have in plain words."""

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,18 +11,18 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from dtscore.features.prompts import plain_prompt, prompt_key
-from dtscore.features.text import clean_text
 from dtscore.scoring.characters import character_features, count_ngrams, inverse_frequencies
 from dtscore.scoring.correction import Correction
 from dtscore.scoring.kernel import Inputs, KernelModel, Targets
+from dtscore.scoring.neighbours import HIGHEST_SIMILARITIES, SIGNALS
 from dtscore.scoring.projection import Points, Projection
+from dtscore.scoring.response_reader import Reader
 from dtscore.scoring.settings import Settings
 from dtscore.scoring.spelling import Speller
 from dtscore.scoring.task import Task
-from dtscore.scoring.views import Views, read_views
 
-NEW_PROMPT = -1
-_MOST_PROMPT_WORDS = 30  # a longer prompt would crowd the response out of the encoder
+# Of the kernels in other languages, one that was trained on the prompt counts so many times.
+_WITH_PROMPT_WEIGHT = 4
 
 
 class Estimates(NamedTuple):
@@ -35,48 +36,10 @@ class Estimates(NamedTuple):
 
 
 class HeldOut(NamedTuple):
-    """Estimates for the training rows, and the ratings that they estimate."""
+    """Estimates for the training rows."""
 
     without_group: Estimates
     without_prompt: Estimates
-    ratings: np.ndarray  # less their study's level, if there are studies
-
-
-@dataclass(frozen=True)
-class Reader:
-    """Turns a table's prompts and responses into prompt numbers and views."""
-
-    encoder: str
-    task: Task
-    prompts: list[str]  # those of the training responses
-    speller: Speller | None = None
-
-    def texts(self, table: pd.DataFrame) -> list[str]:
-        """The responses as the model reads them."""
-        return list(map(self.speller.mend if self.speller else clean_text, table["response"]))
-
-    def prompt_numbers(self, table: pd.DataFrame) -> np.ndarray:
-        """The place of each row's prompt among the known ones, or NEW_PROMPT."""
-        places = {prompt_key(prompt): place for place, prompt in enumerate(self.prompts)}
-        for other_name, prompt in self.task.prompt_keys.items():
-            places.setdefault(other_name, places.get(prompt, NEW_PROMPT))
-        codes, distinct = table["prompt"].factorize()
-        numbers = [
-            # A model of format 1 has only the start of a long prompt.
-            places.get(prompt_key(prompt), places.get(prompt_key(_start(prompt)), NEW_PROMPT))
-            for prompt in distinct.astype(str)
-        ]
-        return np.array(numbers, dtype=np.int32)[codes]
-
-    def views(self, table: pd.DataFrame) -> Views:
-        """A known prompt is spelled as it was in training."""
-        new = {prompt: _start(str(prompt)) for prompt in table["prompt"].unique()}
-        known = [" ".join(prompt.split()[:_MOST_PROMPT_WORDS]) for prompt in self.prompts]
-        spelled = [
-            new[prompt] if number == NEW_PROMPT else known[number]
-            for prompt, number in zip(table["prompt"], self.prompt_numbers(table), strict=True)
-        ]
-        return read_views(spelled, self.texts(table), self.encoder, self.task)
 
 
 @dataclass(frozen=True)
@@ -95,6 +58,7 @@ class RatingModel:
     kernels: list[KernelModel]
     correction: Correction
     speller: Speller | None
+    languages: list[str]  # of each kernel, in a model of several languages; otherwise empty
 
     @classmethod
     def fit(
@@ -105,8 +69,12 @@ class RatingModel:
         encoder: str,
         task: Task,
         settings: Settings,
+        languages: pd.Series | None = None,
     ) -> tuple[Self, HeldOut]:
-        """The model for ratings on their own scale, and its held-out estimates of them."""
+        """The model for ratings on their own scale, and its held-out estimates of them.
+
+        With each row's language, every language gets a kernel of its own.
+        """
         spellings = sorted(plain_prompt(str(prompt)) for prompt in table["prompt"].unique())
         prompts = list({prompt_key(prompt): prompt for prompt in spellings}.values())
         speller = Speller.fit(table["response"], encoder) if settings.mend_spelling else None
@@ -122,7 +90,8 @@ class RatingModel:
 
         mean, spread = float(targets.ratings.mean()), float(targets.ratings.std()) or 1.0
         standardised = targets._replace(ratings=(targets.ratings - mean) / spread)
-        shares = _shares(targets.groups, settings.most_per_kernel)
+        by_language = {} if languages is None else languages.groupby(languages).indices
+        shares = [*by_language.values()] or _shares(targets.groups, settings.most_per_kernel)
         fits = [KernelModel.fit(inputs.take(r), standardised.take(r), settings) for r in shares]
         kernels, known, new = zip(*fits, strict=True)
         table_order = np.argsort(np.concatenate(shares))
@@ -134,7 +103,7 @@ class RatingModel:
         ends = np.asarray(scale, dtype=float)
         model = cls(
             *(encoder, task, settings, prompts, mean, spread, ends),
-            *(projection, idf, list(kernels), correction, speller),
+            *(projection, idf, list(kernels), correction, speller, list(by_language)),
         )
         all_known = np.ones(len(table), dtype=bool)
         known_scores = model._on_scale(signals[:, 0] + shifts)
@@ -142,33 +111,60 @@ class RatingModel:
         return model, HeldOut(
             Estimates(known_scores, signals, all_known, points, wording),
             Estimates(new_scores, general_signals, ~all_known, points, wording),
-            targets.ratings if targets.studies is None else mean + spread * ratings,
         )
 
     @property
     def reader(self) -> Reader:
         return Reader(self.encoder, self.task, self.prompts, self.speller)
 
+    @property
+    def known_prompts(self) -> list[str]:
+        """Those that it was trained on in its task's language."""
+        return [self.prompts[number] for number in self._known_numbers()]
+
     def estimate(self, table: pd.DataFrame) -> Estimates:
         """Estimates for the `prompt` and `response` of each row, whatever the other rows are."""
         views, prompts = self.reader.views(table), self.reader.prompt_numbers(table)
-        points, known = self.projection.transform(views), prompts != NEW_PROMPT
+        points, known = self.projection.transform(views), np.isin(prompts, self._known_numbers())
         characters = _characters(self.reader, table, prompts, self.character_idf, self.settings)
-        inputs = Inputs(points, prompts, characters)
-        per_kernel = np.array([kernel.signals(inputs, self.settings) for kernel in self.kernels])
-        # A kernel whose share of the rows lacks a prompt is asked only if all of them lack it.
-        asked = np.array([np.isin(prompts, kernel.prompts) | ~known for kernel in self.kernels])
-        weights = np.broadcast_to(asked[..., None], per_kernel.shape)
-        signals = np.hstack([np.average(per_kernel, axis=0, weights=weights), views.measures])
+        combined = self._signals(Inputs(points, prompts, characters), known)
+        signals = np.hstack([combined, views.measures])
         standardised = signals[:, 0] + np.where(known, self.correction(signals), 0)
         return Estimates(self._on_scale(standardised), signals, known, points, views.wording)
 
+    def _signals(self, inputs: Inputs, known: np.ndarray) -> np.ndarray:
+        """The weighted mean of what the kernels say."""
+        weights = self._kernel_weights(inputs.prompts, known)
+        per_kernel = np.zeros((*weights.shape, len(SIGNALS)))
+        for kernel, signals, asked in zip(self.kernels, per_kernel, weights > 0, strict=True):
+            if asked.any():
+                signals[asked] = kernel.signals(inputs.take(np.flatnonzero(asked)), self.settings)
+        mean = (per_kernel * weights[..., None]).sum(axis=0) / weights.sum(axis=0)[:, None]
+        if self.languages:  # a response is familiar if it is so in any language
+            mean[:, HIGHEST_SIMILARITIES] = per_kernel[..., HIGHEST_SIMILARITIES].max(axis=0)
+        return mean
+
+    def _kernel_weights(self, prompts: np.ndarray, known: np.ndarray) -> np.ndarray:
+        """Kernels x rows. A known prompt is left to the kernels that know it in this language.
+
+        For a new one, the other languages together count as much as the task's own.
+        """
+        has_prompt = np.array([np.isin(prompts, kernel.prompts) for kernel in self.kernels])
+        own = self._in_own_language()[:, None]
+        foreign = np.where(has_prompt, _WITH_PROMPT_WEIGHT, 1) * ~own
+        for_new_prompts = own + foreign / np.maximum(foreign.sum(axis=0), 1)
+        return np.where(known, own & has_prompt, for_new_prompts)
+
+    def _in_own_language(self) -> np.ndarray:
+        languages = self.languages or [self.task.language] * len(self.kernels)
+        return np.array(languages) == self.task.language
+
+    def _known_numbers(self) -> list[int]:
+        own = compress(self.kernels, self._in_own_language())
+        return sorted({int(number) for kernel in own for number in np.unique(kernel.prompts)})
+
     def _on_scale(self, standardised: np.ndarray) -> np.ndarray:
         return np.clip(self.mean + self.spread * standardised, *self.scale)
-
-
-def _start(prompt: str) -> str:
-    return " ".join(plain_prompt(prompt).split()[:_MOST_PROMPT_WORDS])
 
 
 def _characters(

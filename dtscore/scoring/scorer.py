@@ -91,7 +91,7 @@ class Scorer:
         """Which model this is, and what it is for."""
         about, (lowest, highest) = self.about, self.units.scale
         purpose = about.get("purpose")
-        if about["trained_on"] == SHIPPED_TRAINING_SET:
+        if not purpose and about["trained_on"] == SHIPPED_TRAINING_SET:
             purpose = "alternate uses in English"
         start = f", starting from model {about['started_from']}" if self.lessons else ""
         return (
@@ -165,15 +165,14 @@ class Scorer:
         """The scores without what they owe to wording, and how far each deserves to be believed."""
         scores, credit = estimates.scores, np.ones(len(table))
         if self.padding:
-            padded = self.padding.probability(
-                self.model, self.non_answers, table, estimates.wording
-            )
+            padded = self.padding.padded(self.model, self.non_answers, table, estimates.wording)
             scores = padded * self.padding.unpadded(scores) + (1 - padded) * scores
             credit *= 1 - padded
         sense = self.non_answers.sense(suspicion)
         if self.model.settings.discount_non_answers:
-            scores = sense * scores + (1 - sense) * self.model.scale[0]
-        return scores, credit * sense
+            low_score = max(self.model.mean - self.model.spread, self.model.scale[0])
+            scores = sense * scores + (1 - sense) * np.minimum(scores, low_score)
+        return np.clip(scores, *self.model.scale), credit * sense
 
     def _intervals(self, estimates: Estimates, scores: np.ndarray) -> Intervals:
         def by(calibrator: Calibrator) -> Intervals:

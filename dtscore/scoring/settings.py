@@ -28,7 +28,6 @@ class Settings:
     character_across_prompts: float = 0.5
     ngram_lengths: tuple[int, ...] = (2, 3, 4)
     prompt_variance: float = 0.05  # of the prompts' levels
-    study_variance: float = 0.5  # of the studies' levels, where training is told of studies
 
     # A Gaussian process needs memory for the square of its rows, so more are split among several.
     most_per_kernel: int = 18_000

@@ -1,14 +1,13 @@
 """The models that come with dtscore, and which of them scores a language and a task."""
 
 from functools import cache
-from importlib.resources import files
 from pathlib import Path
 
 from dtscore.datasets.account import listed
 from dtscore.datasets.languages import LANGUAGES, language_code
 from dtscore.errors import InputError, option
 from dtscore.model_list import MODELS
-from dtscore.scoring.known_tasks import task_name
+from dtscore.scoring.known_tasks import find_task, task_name
 from dtscore.scoring.scorer import Scorer
 
 
@@ -26,7 +25,12 @@ def load_scorer(
     name = str(path or _default_model(code, task_name(task)))
     _check_task(name, MODELS[name].task, task)
     _check_language(name, code)
-    return _shipped(name)
+    scorer = _shipped(name)
+    return scorer.with_task(find_task(task, code)) if scorer.model.languages else scorer
+
+
+def shipped_file(name: str) -> Path:
+    return Path(__file__).with_name("models") / f"{name}.npz"
 
 
 def coverage_warnings(scorer: Scorer) -> list[str]:
@@ -46,7 +50,7 @@ def foreign_text_remedy(scorer: Scorer) -> str:
 
 @cache
 def _shipped(name: str) -> Scorer:
-    return Scorer.load(str(files(__package__) / "models" / f"{name}.npz"))
+    return Scorer.load(shipped_file(name))
 
 
 def _default_model(language: str, task: str) -> str:

@@ -33,11 +33,12 @@ def what_was_scored(rows: pd.DataFrame, left_to_rate: int) -> str:
 def cautions(assessed: pd.DataFrame, scorer: Scorer) -> list[str]:
     """Where the model is a poor fit for this file."""
     warnings = coverage_warnings(scorer)
-    if len(new := assessed["prompt"][~assessed["known_prompt"]].unique()):
+    known, new = scorer.model.known_prompts, assessed["prompt"][~assessed["known_prompt"]].unique()
+    if known and len(new):  # a language without any has its own warning
         warnings.append(
             f"The model was not trained on {listed(new, 8)}. Scores for a new prompt are less "
             "accurate and may be too high or too low as a whole, so their intervals are wider. "
-            f"It knows {listed(scorer.model.prompts, 25)}."
+            f"It knows {listed(known, 25)}."
         )
     strange = (assessed["unfamiliar"] | (assessed["non_answer"] != "")).mean()
     if strange > _FAR_SHARE and len(assessed) >= _FEWEST_TO_JUDGE:

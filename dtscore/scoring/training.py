@@ -18,6 +18,7 @@ from dtscore.features.encoder import MINILM, normalize
 from dtscore.features.prompts import prompt_key
 from dtscore.modeling.folds import fold_groups, held_out_by, held_out_groups
 from dtscore.scoring.batching import evenly_spaced
+from dtscore.scoring.decoys import make_decoys
 from dtscore.scoring.kernel import Targets
 from dtscore.scoring.known_tasks import default_encoder, find_task
 from dtscore.scoring.lesson import Lesson
@@ -104,34 +105,37 @@ def fit_scorer(
     *,
     task: Task = USES,
     settings: Settings | None = None,
-    studies: ArrayLike | None = None,
     weights: ArrayLike | None = None,
+    languages: pd.Series | None = None,
+    decoys: pd.DataFrame | None = None,
 ) -> Scorer:
     """Fit every part. The scale, unless given, is the range that the raters used.
 
-    `studies` labels each row, so that no study's severity is learned. A row with twice the
-    `weights` counts as if it had been rated twice.
+    A row with twice the `weights` counts as if it had been rated twice. `decoys` are prompts
+    with non-answers, where those that would be made up for `task` do not suit.
     """
     encoder = str(Path(encoder).resolve()) if Path(encoder).is_dir() else encoder
     scale = scale or _range_of_ratings(table)
     targets = Targets(
         table["rating"].to_numpy(float),
         held_out_groups(table),
-        None if studies is None else pd.factorize(np.asarray(studies))[0],
         None if weights is None else np.asarray(weights, dtype=float),
     )
-    model, held_out = RatingModel.fit(table, targets, scale, encoder, task, settings or Settings())
+    settings = settings or Settings()
+    model, held_out = RatingModel.fit(table, targets, scale, encoder, task, settings, languages)
     known = held_out.without_group
 
     def calibrated(estimates: Estimates) -> Calibrator:
-        errors = estimates.scores - held_out.ratings
+        errors = estimates.scores - targets.ratings
         return Calibrator.fit(detectors(estimates), errors, targets.groups)
 
-    non_answers, padding = NonAnswerModel.fit(model, table, known.wording), None
+    if decoys is None:
+        decoys = make_decoys(table, settings.most_decoys, encoder, task)
+    non_answers, padding = NonAnswerModel.fit(model, table, known.wording, decoys), None
     if model.settings.discount_padding:
         padding = PaddingModel.fit(model, non_answers, table, known)
     return Scorer(
-        about=_about(table, known.scores, held_out.ratings),
+        about=_about(table, known.scores, targets.ratings),
         model=model,
         known_prompts=calibrated(known),
         new_prompts=calibrated(held_out.without_prompt),

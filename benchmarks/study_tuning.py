@@ -1,0 +1,146 @@
+"""The constants of study_score, fitted on the studies and prompts of ocsai-sources.
+
+Run `python benchmarks/study_tuning.py`. It writes reports/benchmarks/study_tuning.csv, whose values
+stand rounded in rarity.py, lab_fit.py and study_score.py. No rating of the test split is used.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from unittest.mock import patch
+
+import held_out
+import numpy as np
+import pandas as pd
+from held_out import Assessed
+from scipy import linalg, optimize
+
+from dtscore.scoring import lab_fit, rarity, study_score
+from dtscore.scoring.lab_fit import LabFit, Variances
+from dtscore.scoring.study_score import Sample
+from dtscore.stats.metrics import within_prompt_r
+
+OUT = Path(__file__).parents[1] / "reports" / "benchmarks" / "study_tuning.csv"
+RATED = 300  # rows of a study in one draw
+DRAWS = 3
+
+
+def usable(rows: pd.DataFrame) -> pd.DataFrame:
+    """With a `weight` by which a large study counts more, but not in proportion."""
+    rows = rows[rows["split"] != "test"].assign(cell=rows["study"] + " " + rows["prompt"])
+    return rows.assign(weight=rows.groupby("cell")["cell"].transform("size") ** -0.5)
+
+
+def files(held: dict[str, Assessed]) -> Iterator[Assessed]:
+    """A study's responses are a file of their own."""
+    for assessed in held.values():
+        yield from map(assessed.take, assessed.rows.groupby("study").indices.values())
+
+
+def with_deviations(file: Assessed) -> pd.DataFrame:
+    rows = Sample.of(*file, influence=True).rows
+    centred = rarity.deviations(rows, ["originality", "rarity", "rating"])
+    centred["rarity"] *= file.units.spread
+    return rows.join(centred, rsuffix="_deviation")
+
+
+def rarity_weights(known: list[Assessed], new: list[Assessed]) -> Iterator[tuple]:
+    for sharpness in (4, 6, 8, 12, 20):
+        for name, some in {"known prompt": known, "new prompt": new}.items():
+            with patch.object(rarity, "SHARPNESS", sharpness):
+                rows = usable(pd.concat(map(with_deviations, some), ignore_index=True))
+            rows = rows[(rows["known_prompt"] == (some is known)) & (rows["non_answer"] == "")]
+            terms = rows[["originality_deviation", "rarity_deviation"]].to_numpy()
+            terms = terms * rarity.sample_weight(rows["others"]).to_numpy()[:, None]
+            gaps = rows["rating_deviation"] - rows["originality_deviation"]
+            root = np.sqrt(rows["weight"].to_numpy())
+            weights = linalg.lstsq(terms * root[:, None], gaps * root)[0]
+            scores = rows["originality"] + terms @ weights
+            case = f"{name}, sharpness {sharpness}"
+            yield from zip([case] * 2, rarity.Weights._fields, weights, strict=True)
+            yield case, "r within prompts", within_prompt_r(scores, rows["rating"], rows["cell"])
+
+
+def small_samples(all_files: list[Assessed]) -> Iterator[tuple]:
+    """The squared error that is left within prompts in files of 2 to 32 participants."""
+    random, small = np.random.default_rng(1), []
+    for file in all_files:
+        people = file.rows["participant"].unique()
+        for count in (2, 4, 8, 16, 32):
+            chosen = file.rows["participant"].isin(random.permutation(people)[:count])
+            small.append((count, file.units, with_deviations(file.take(np.flatnonzero(chosen)))))
+    for half_weight in (2, 5, 10, 20, 50):
+        errors = []
+        with patch.object(rarity, "HALF_WEIGHT_AT", half_weight):
+            for _, units, rows in small:
+                shift = rarity.with_rarity(rows, units.spread) - rows["originality"]
+                error = rows["rating_deviation"] - rows["originality_deviation"] - shift
+                errors.append((error[rows["split"] != "test"] ** 2).mean())
+        yield f"half weight at {half_weight}", "mean squared error", np.nanmean(errors)
+
+
+def leniency_reach(samples: list[Sample]) -> Iterator[tuple]:
+    """The reach at which the mean study's intervals hold 90% before it gives any rating."""
+
+    def held(sample: Sample, reach: float) -> float:
+        rows = usable(sample.rows)
+        with patch.object(study_score, "LENIENCY_REACH", reach):
+            half_width = study_score._reach_without_ratings(rows, sample.units)
+        return ((rows["rating"] - rows["start"]).abs() <= half_width).mean()
+
+    reach = optimize.brentq(lambda x: np.mean([held(each, x) for each in samples]) - 0.9, 0, 3)
+    yield "no ratings", "leniency reach", reach
+
+
+def lab_variances(samples: list[Sample]) -> Iterator[tuple]:
+    """By marginal likelihood, over random sheets from each study."""
+    sheets = []
+    for sample in samples:
+        rows = usable(sample.rows.reset_index(drop=True))
+        for seed in range(DRAWS):
+            drawn = rows.sample(frac=1, random_state=seed).drop_duplicates(["prompt", "response"])
+            drawn = drawn.head(RATED)
+            gaps = (drawn["rating"] - drawn["start"]).to_numpy() / sample.units.spread
+            sheets.append((sample.traits.take(drawn.index.to_numpy()), gaps, drawn))
+    free = [name for name in Variances._fields if name != "rater"]  # the data have only means
+
+    def variances(logs: np.ndarray) -> Variances:
+        return Variances(**dict(zip(free, np.exp(logs).tolist(), strict=True)))
+
+    def surprise(logs: np.ndarray) -> float:
+        total, tried = 0.0, variances(logs)
+        for traits, gaps, _ in sheets:
+            covariance = lab_fit._covariance(traits, traits, tried).astype(float)
+            factor = linalg.cho_factor(covariance + tried.noise * np.eye(len(gaps)))
+            total += gaps @ linalg.cho_solve(factor, gaps) + 2 * np.log(np.diag(factor[0])).sum()
+        return total / len(sheets)
+
+    start = np.log([getattr(Variances(), name) for name in free])
+    options = {"eps": 0.01, "maxiter": 25}  # the covariance is in single precision
+    bounds = [(np.log(1e-3), np.log(20))] * len(free)
+    best = variances(optimize.minimize(surprise, start, bounds=bounds, options=options).x)
+    yield from (("with ratings", name, getattr(best, name)) for name in free)
+
+    powers = []
+    for traits, gaps, drawn in sheets:
+        _, estimates = LabFit.fit(traits, gaps, np.ones((len(gaps), 1)), best)
+        log_errors = np.log(np.abs(gaps - estimates) + 0.02)
+        powers.append(np.polyfit(np.log(drawn["expected_error"]), log_errors, 1)[0])
+    yield "with ratings", "power of the expected error", np.median(powers)
+
+
+def main() -> None:
+    known, new = list(held_out.studies().values()), list(files(held_out.prompts()))
+    samples = [Sample.of(*each, influence=True) for each in known]
+    found = [
+        *rarity_weights(known, new),
+        *small_samples(known + new),
+        *leniency_reach(samples),
+        *lab_variances(samples),
+    ]
+    table = pd.DataFrame(found, columns=["case", "measure", "value"]).round(4)
+    table.to_csv(OUT, index=False)
+    print(table.to_string(index=False))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,1 +1,0 @@
-"""The shipped model for languages other than English. docs/languages.md explains its method."""

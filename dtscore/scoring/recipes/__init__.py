@@ -1,0 +1,22 @@
+"""How each shipped model is made from the public data: `python -m dtscore.scoring.recipes NAME`."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from dtscore.model_list import MODELS
+from dtscore.scoring.recipes import english, multilingual
+from dtscore.scoring.scorer import Scorer
+
+# aut-english-1 has none: it is the file of version 0.1, kept so that its scores can be repeated.
+RECIPES: dict[str, Callable[[], Scorer]] = {
+    "aut-english": english.fit_uses,
+    "aut-english-large": partial(english.fit_uses, large=True),
+    "aut-multilingual": multilingual.fit_uses,
+    **{f"{task}-english": partial(english.fit_task, task) for task in english.TASKS},
+}
+
+
+def build(name: str) -> Scorer:
+    scorer = RECIPES[name]()
+    return replace(scorer, about=scorer.about | {"purpose": MODELS[name].purpose})
