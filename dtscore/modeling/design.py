@@ -67,6 +67,9 @@ class Design(ABC):
     `module:object` or transformers, in a list or by the names to give them. A transformer whose
     `space` is None gets each of the study's spaces in turn, and an `embedding` other than "sum"
     applies to every `Embedding`.
+
+    A name in `learners` or `feature_sets` is looked for in `named_learners` or `named_features`
+    before it is taken for a built-in one. That is how a notebook's own definitions come to run.
     """
 
     datasets: Sequence[str] | Mapping[str, pd.DataFrame]
@@ -75,6 +78,8 @@ class Design(ABC):
     space: str | Space | Sequence[str | Space] = DEMO_SPACE
     learners: Sequence[str | Learner] = ("forest", "xgboost", "svr")
     feature_sets: Sequence[FeatureSet] | Mapping[str, FeatureSet] = tuple(FEATURE_SETS)
+    named_learners: Sequence[Learner] = ()
+    named_features: Mapping[str, BaseEstimator] = field(default_factory=dict)
     embedding: Composition = "sum"
     pca_share: float = 0.5
     folds: FoldKind = "random"
@@ -85,6 +90,8 @@ class Design(ABC):
     seed: int = 1
 
     def __post_init__(self) -> None:
+        if isinstance(self.datasets, pd.DataFrame):
+            raise InputError('Give a table in `datasets` a name: datasets={"mine": table}.')
         for name in ("datasets", "learners", "feature_sets"):
             if isinstance(single := getattr(self, name), str | Learner | BaseEstimator):
                 object.__setattr__(self, name, [single])
@@ -119,14 +126,16 @@ class Design(ABC):
 
     @cached_property
     def resolved_learners(self) -> list[Learner]:
-        return [load_learner(learner, self.trees) for learner in self.learners]
+        return [load_learner(each, self.trees, self.named_learners) for each in self.learners]
 
     @cached_property
     def resolved_features(self) -> list[tuple[str, BaseEstimator]]:
         """Each feature set's name and transformer, before it has any word vectors."""
         if isinstance(self.feature_sets, Mapping):
-            return [(name, load_feature_set(each)) for name, each in self.feature_sets.items()]
-        return [(feature_set_name(each), load_feature_set(each)) for each in self.feature_sets]
+            sources = list(self.feature_sets.items())
+        else:
+            sources = [(feature_set_name(each), each) for each in self.feature_sets]
+        return [(name, load_feature_set(each, self.named_features)) for name, each in sources]
 
     @property
     def spaces(self) -> list[str | Space]:

@@ -1,6 +1,6 @@
 """The feature sets of a study, the paper's or a user's, and the word vectors that they get."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sklearn.base import BaseEstimator, clone
@@ -12,22 +12,27 @@ from dtscore.features.transformers import FEATURE_SETS, feature_set
 from dtscore.modeling.user_objects import import_object
 
 
-def load_feature_set(source: str | BaseEstimator) -> BaseEstimator:
-    """A transformer; one of the paper's sets by name; `module:object`; or `all+module:object`."""
+def load_feature_set(
+    source: str | BaseEstimator, named: Mapping[str, BaseEstimator]
+) -> BaseEstimator:
+    """A transformer; a name in `named` or of the paper's; `module:object`; or `all+module:object`."""
     if not isinstance(source, str):
         return _checked(source, repr(source))
+    if source in named:
+        return _checked(named[source], source)
     if source in FEATURE_SETS:
         return feature_set(source, space=None)
     if ":" not in source:
+        hint = nearest(source, {**FEATURE_SETS, **named})
         raise InputError(
-            f"There is no feature set {source!r}. {nearest(source, FEATURE_SETS)} Name your own "
-            "transformer as module:object, or join it to one of these as all+module:object."
+            f"There is no feature set {source!r}. {hint} Name your own transformer as "
+            "module:object, or join it to one of these as all+module:object."
         )
     joined_to, _, own_name = source.rpartition("+")
     own = _checked(import_object(own_name, "feature"), own_name)
     if not joined_to:
         return own
-    return FeatureUnion([("given", load_feature_set(joined_to)), ("own", own)])
+    return FeatureUnion([("given", load_feature_set(joined_to, named)), ("own", own)])
 
 
 def feature_set_name(source: str | BaseEstimator) -> str:

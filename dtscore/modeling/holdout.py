@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, clone
 from dtscore.compute.store import Task, run_tasks
 from dtscore.errors import InputError
 from dtscore.features.text import twin_key
-from dtscore.modeling.design import TEXT
+from dtscore.modeling.fitting import TEXT
 from dtscore.modeling.folds import FOLDS, check_enough, held_out_by, held_out_groups, split_groups
 
 _FEWEST_TO_LEARN = 10
@@ -27,8 +27,8 @@ def fit_and_predict(
     return np.ravel(fitted.predict(questions)).astype(float)
 
 
-def without_twin(train: pd.DataFrame, test: pd.DataFrame) -> list[bool]:
-    """Which test responses have no twin among the training rows."""
+def without_duplicate(train: pd.DataFrame, test: pd.DataFrame) -> list[bool]:
+    """Which test responses have no duplicate among the training rows."""
     seen = set(map(twin_key, train["prompt"], train["response"]))
     return [key not in seen for key in map(twin_key, test["prompt"], test["response"])]
 
@@ -49,5 +49,6 @@ def held_out_scores(
     scored = {name: t.assign(predicted=np.nan, unseen=False) for name, t in tables.items()}
     for (name, test), predicted in zip(tests, run_tasks(tasks, "Refitting"), strict=True):
         scored[name].loc[test, "predicted"] = predicted
-        scored[name].loc[test, "unseen"] = without_twin(tables[name][~test], tables[name][test])
+        unseen = without_duplicate(tables[name][~test], tables[name][test])
+        scored[name].loc[test, "unseen"] = unseen
     return scored

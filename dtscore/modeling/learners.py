@@ -1,7 +1,7 @@
 """The paper's learners with the search spaces of its Table A1, and users' own."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import FunctionType, ModuleType
 from typing import Any
@@ -116,14 +116,19 @@ def import_xgboost() -> ModuleType:
     return library
 
 
-def load_learner(source: str | Learner, trees: int = PAPER_TREES) -> Learner:
-    """A built-in learner by name, or a user's as `module:object`."""
+def load_learner(
+    source: str | Learner, trees: int = PAPER_TREES, named: Sequence[Learner] = ()
+) -> Learner:
+    """One of `named` or a built-in learner by its name, or a user's as `module:object`."""
     if isinstance(source, Learner):
         return source
     if not isinstance(source, str):
         raise InputError(
             f"The learner {source!r} must be a Learner(name, estimator, search_space)."
         )
+    own = {learner.name: learner for learner in map(load_learner, named)}
+    if source in own:
+        return own[source]
     built_in: dict[str, Callable[[], Learner]] = {
         "forest": lambda: forest(trees),
         "xgboost": xgboost,
@@ -133,7 +138,7 @@ def load_learner(source: str | Learner, trees: int = PAPER_TREES) -> Learner:
     if source in built_in:
         return built_in[source]()
     if ":" not in source:
-        hint = nearest(source, built_in)
+        hint = nearest(source, {**built_in, **own})
         raise InputError(f"There is no learner {source!r}. {hint} Name your own as module:object.")
     learner = import_object(source, "learner")
     if not isinstance(learner, Learner):

@@ -1,22 +1,37 @@
 """Sentences for the comparison of approaches."""
 
-from importlib.metadata import version
-
 import pandas as pd
 
-from dtscore.features.spaces import space_name
-from dtscore.studies.buczak.comparison import Comparison
-from dtscore.studies.ha_nehm.concept_findings import wide
+from dtscore.reporting.labels import label
+from dtscore.reporting.wording import joined, span, statistic
 
 
 def headline(accuracy: pd.DataFrame) -> str:
-    """The best approach of each kind."""
+    """The range of each kind of approach."""
     sentences = []
     for name, rows in accuracy.dropna(subset="r_response").groupby("dataset", sort=False):
-        best = rows.sort_values("r_response", ascending=False).drop_duplicates("kind")
-        kinds = [f"{r.r_response:.2f} for {r.kind} ({r.approach})" for r in best.itertuples()]
-        sentences.append(f"On {name}, the best r with the raters is {', '.join(kinds)}.")
+        kinds = rows.sort_values("r_response", ascending=False).groupby("kind", sort=False)
+        ranges = [f"{span(each['r_response'])} for {kind}" for kind, each in kinds]
+        sentences.append(f"On {name}, r with the raters is {joined(ranges)} scoring.")
     return " ".join(sentences) or "No approach has a correlation: the folds are too small."
+
+
+def standing(gaps: pd.DataFrame) -> str:
+    """Which approaches the 95% intervals put above, beside and below the reference."""
+    sentences = []
+    for (name, reference), rows in gaps.dropna().groupby(["dataset", "versus"], sort=False):
+        above, below = rows["low"] > 0, rows["high"] < 0
+        clauses = []
+        if below.any():
+            others = f"all {len(rows)}" if below.all() else f"{below.sum()} of the {len(rows)}"
+            clauses.append(f"is clearly more accurate than {others} other approaches")
+        if above.any():
+            clauses.append(f"is clearly less accurate than {_named(rows[above])}")
+        if (level := ~above & ~below).any():
+            clauses.append(f"cannot be told from {_named(rows[level])}")
+        where = f"On {name}" if gaps["dataset"].nunique() > 1 else "There"
+        sentences.append(f"{where}, {label(reference)} {', and '.join(clauses)}.")
+    return " ".join(sentences)
 
 
 def unseen(accuracy: pd.DataFrame) -> str:
@@ -24,45 +39,54 @@ def unseen(accuracy: pd.DataFrame) -> str:
     for name, rows in accuracy.groupby("dataset", sort=False):
         sentence = f"On {name}, {rows['unseen_share'].iloc[0]:.0%} of the responses are unseen"
         for best in rows.dropna(subset="r_unseen").nlargest(1, "r_unseen").itertuples():
-            sentence += f", and {best.approach} does best on them (r = {best.r_unseen:.2f})"
+            sentence += (
+                f", and on them r reaches {statistic(best.r_unseen)} ({label(best.approach)})"
+            )
         sentences.append(f"{sentence}.")
     return " ".join(sentences)
 
 
-def sizes(shifts: pd.DataFrame) -> pd.DataFrame:
-    return wide(shifts, ["dataset", "approach"], "change", "absolute_shift_sd")
-
-
 def robustness(shifts: pd.DataFrame, ours: str) -> str:
-    """Which approach moves least, and what moves ours most."""
+    """The range of the approaches' shifts, and what moves ours most."""
     sentences = []
     for name, rows in shifts.dropna(subset="shift_sd").groupby("dataset", sort=False):
         moved = rows.groupby("approach")["absolute_shift_sd"].mean()
         sentences.append(
-            f"On {name}, over all changes, {moved.idxmin()} moves least ({moved.min():.2f} "
-            f"standard deviations) and {moved.idxmax()} most ({moved.max():.2f})."
+            f"On {name}, a change moves a score by between {moved.min():.2f} standard deviations "
+            f"({label(moved.idxmin())}) and {moved.max():.2f} ({label(moved.idxmax())}) on average."
         )
         for worst in rows[rows["approach"] == ours].nlargest(1, "shift_sd").itertuples():
             sentences.append(
-                f"With {ours}, the most rewarding change is {worst.change}: {worst.shift:+.2f} "
-                f"rating points, or {worst.shift_sd:+.2f} standard deviations."
+                f"With {ours}, the most rewarding change is “{worst.change}”: {worst.shift:+z.2f} "
+                f"rating points, or {worst.shift_sd:+z.2f} standard deviations."
             )
     return " ".join(sentences)
 
 
-def methods(plan: Comparison, encoder: str, altered: int) -> str:
+def approaches_methods() -> str:
     return (
-        f"Every approach was fitted and tested on the same {plan.outer_folds} random folds (seed "
-        f"{plan.seed}), with word vectors from {space_name(plan.spaces[0])}. Semantic distance and "
-        "the clusters left out stop words and the prompt's words. A line fitted in the training "
-        "fold put distances on the rating scale, which leaves r as it is. Inverse document "
-        "frequencies came from the training responses. Each prompt's training responses were cut "
-        "into Ward clusters, whose size was chosen by three-fold cross-validation. The stepwise "
-        f"regression chose among eight surface features by AIC. A forest ({plan.trees} trees), "
-        f"XGBoost and SVR were tuned over {plan.budget} candidates within each training fold. The "
-        f"scorer of dtscore {version('dtscore')} used the frozen encoder {encoder}. Accuracy is "
-        "the mean over folds, except person-level r, which pools them. Intervals of differences "
-        "use Nadeau and Bengio's correction. For robustness, up to "
-        f"{altered} responses of each test fold were altered in each of four ways; those intervals "
-        "are clustered by participant."
+        "The earlier approaches were rebuilt from their description by Buczak et al. (2023). "
+        "Semantic distance from the prompt was taken for the sum and for the product of the words' "
+        "vectors (Beaty & Johnson, 2021), and as a mean over words weighted by their inverse "
+        "document frequency (IDF) in the training responses (Dumas et al., 2021). A line fitted in "
+        "the training fold put distances on the rating scale, which leaves r as it is. Following "
+        "Stevenson et al. (2020), a response was also given the mean rating of the nearest Ward "
+        "cluster of training responses to its prompt, with the clusters' size chosen by "
+        "cross-validation. Distances and clusters left out stop words and the prompt's words. "
+        "Following Paulus et al. (1970), a stepwise regression chose among eight surface features "
+        "by AIC. The rating model of dtscore was refitted in each fold on a frozen sentence "
+        "encoder (Reimers & Gurevych, 2019)."
     )
+
+
+def robustness_methods(altered: int) -> str:
+    return (
+        f"All approaches met the same folds. To test robustness, up to {altered} responses of each "
+        "test fold were scored again after each of four changes that add no idea: filler words, a "
+        "typing error, rare words and nonsense. The intervals of these shifts were clustered by "
+        "participant where participants were known."
+    )
+
+
+def _named(rows: pd.DataFrame) -> str:
+    return joined(map(label, rows["approach"]))

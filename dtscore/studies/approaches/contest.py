@@ -1,30 +1,32 @@
 """Unsupervised, semi-supervised and supervised scoring on the folds of Comparison Study 1."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator
 from sklearn.dummy import DummyRegressor
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
 
 from dtscore.compute.store import Task, run_tasks
 from dtscore.errors import InputError
 from dtscore.features.spaces import Space, load_space
-from dtscore.features.transformers import feature_set
 from dtscore.modeling.design import TEXT
-from dtscore.modeling.holdout import fit_and_predict, without_twin
-from dtscore.stats.metrics import correlation, person_correlation, resampled_interval, rmse
-from dtscore.studies.approaches.earlier_scorers import (
-    NearestCluster,
-    SemanticDistance,
-    StepwiseSurface,
+from dtscore.modeling.holdout import fit_and_predict, without_duplicate
+from dtscore.stats.metrics import (
+    correlation,
+    person_correlation,
+    resampled_interval,
+    rmse,
+    within_prompt_r,
 )
+from dtscore.studies.approaches.earlier_scorers import NearestCluster, SemanticDistance
 from dtscore.studies.approaches.robustness import altered, shift_summary
 from dtscore.studies.buczak.comparison import Comparison
 
+Approaches = Mapping[str, BaseEstimator]
 CONSTANT = "constant"
 _KINDS = {
     DummyRegressor: "benchmark",
@@ -74,35 +76,44 @@ class Contest:
         return folds.apply(_measures, include_groups=False).reset_index()
 
 
-def run_contest(study: Comparison, others: Mapping[str, BaseEstimator], n_altered: int) -> Contest:
-    """Run the earlier approaches, `study`'s learners on all features, and `others` by name.
+def compare_approaches(
+    study: Comparison,
+    earlier: Callable[[Space, int], Approaches],
+    others: Approaches,
+    n_altered: int,
+) -> Contest:
+    """Run a constant, the `earlier` approaches, `study`'s learners on all features, and `others`.
 
-    The learners keep the settings that `study` chose in each fold, so a Study 1 that has been run
-    is not tuned again. `n_altered` responses of each test fold test robustness.
+    `earlier` is called with each fold's word vectors and seed. The learners keep the settings that
+    `study` chose in each fold, so a Study 1 that has been run is not tuned again. `n_altered`
+    responses of each test fold test robustness.
     """
     if len(study.spaces) > 1 or study.replications > 1:
         raise InputError("The approaches are compared in one space, on one replication.")
     study = replace(study, datasets=study.tables, feature_sets=["all"])
     tuned = list(zip(study.cases, study.fits(), strict=True))
+    splits = dict.fromkeys(case.split for case in study.cases)
     entries, tasks = [], []
-    for split in dict.fromkeys(case.split for case in study.cases):
+    for split in splits:
         changed = altered(split.test, n_altered, split.seed)
         train = split.train[[*TEXT, "rating"]]
         questions = pd.concat([split.questions, changed[TEXT]])
         # Study 1's space holds the data's words alone, and would not know the added ones.
-        space = load_space(study.spaces[0]).subset([*np.ravel(train[TEXT]), *np.ravel(questions)])
-        features = feature_set("all", space, study.embedding, study.pca_share)
+        texts = pd.concat([train[TEXT], questions])
+        space = load_space(study.spaces[0]).subset(np.ravel(texts))
+        features = study.features_for(texts)[space.name, "all"]
         learners = {
             c.learner.name: make_pipeline(features, c.learner.configured(fit.settings, split.seed))
             for c, fit in tuned
             if c.split is split
         }
-        for name, model in {**_earlier(space, split.seed), **learners, **others}.items():
+        models = {CONSTANT: DummyRegressor(), **earlier(space, split.seed), **learners, **others}
+        for name, model in models.items():
             searched = model.estimator if isinstance(model, GridSearchCV) else model
             kind = _KINDS.get(type(searched), "supervised")
             entries.append(({**split.labels, "approach": name, "kind": kind}, split, changed))
             tasks.append(Task(fit_and_predict, model, train, questions))
-    unseen = {s: without_twin(s.train, s.test) for s in {entry[1] for entry in entries}}
+    unseen = {s: without_duplicate(s.train, s.test) for s in splits}
     predictions, shifts = [], []
     results = run_tasks(tasks, "Approaches")
     for (labels, split, changed), scores in zip(entries, results, strict=True):
@@ -115,29 +126,13 @@ def run_contest(study: Comparison, others: Mapping[str, BaseEstimator], n_altere
     return Contest(pd.concat(predictions, ignore_index=True), pd.concat(shifts, ignore_index=True))
 
 
-def _earlier(space: Space, seed: int) -> dict[str, BaseEstimator]:
-    inner = KFold(3, shuffle=True, random_state=seed)
-    sizes = {"size": [3, 10, 30]}
-    return {
-        CONSTANT: DummyRegressor(),
-        "additive distance": SemanticDistance(space, "additive"),
-        "multiplicative distance": SemanticDistance(space, "multiplicative"),
-        "IDF distance": SemanticDistance(space, "idf"),
-        "nearest cluster": GridSearchCV(
-            NearestCluster(space), sizes, scoring="neg_mean_squared_error", cv=inner
-        ),
-        "stepwise surface": StepwiseSurface(),
-    }
-
-
 def _measures(fold: pd.DataFrame) -> pd.Series:
-    unseen, prompts = fold[fold["unseen"]], fold.groupby("prompt")
-    per_prompt = pd.Series([correlation(rows["predicted"], rows["rating"]) for _, rows in prompts])
+    unseen = fold[fold["unseen"]]
     return pd.Series(
         {
             "rmse": rmse(fold["predicted"], fold["rating"]),
             "r_response": correlation(fold["predicted"], fold["rating"]),
-            "r_per_prompt": per_prompt.mean(),
+            "r_per_prompt": within_prompt_r(fold["predicted"], fold["rating"], fold["prompt"]),
             "unseen_share": fold["unseen"].mean(),
             "rmse_unseen": rmse(unseen["predicted"], unseen["rating"]) if len(unseen) else np.nan,
             "r_unseen": correlation(unseen["predicted"], unseen["rating"]),

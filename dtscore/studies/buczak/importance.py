@@ -1,36 +1,23 @@
-"""What the forest and XGBoost rely on: importance, partial dependence and SHAP values."""
+"""The models of the importance analysis, and a way to put stored questions to them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, clone
-from sklearn.inspection import partial_dependence, permutation_importance
-from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.pipeline import Pipeline
 
 from dtscore.compute.store import Task, run_tasks
 from dtscore.features.transformers import Composition
 from dtscore.modeling.design import TEXT, Case, Split
+from dtscore.modeling.fitting import Fit
 from dtscore.modeling.learners import Learner
 from dtscore.studies.buczak.comparison import Comparison
 
 NAMED, COMBINED = "meta+embedding-based", "all"
-SHUFFLES = 5
-SHAP_ROWS = 300
-_DEPENDENCE_ON = ("similarity", "n_words")
-_COMPONENT = r"^d\d+$"
-
-
-class Shap(NamedTuple):
-    """Each feature's part in some predictions, with the embedding's components as one feature."""
-
-    rows: pd.DataFrame  # prompt, response and predicted
-    features: pd.DataFrame
-    parts: pd.DataFrame
-    average: float
+COMPONENT = r"^d(\d+)$"  # the name of a principal component of the embedding
+_MODEL = ["dataset", "space", "learner", "feature_set"]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -47,112 +34,60 @@ class Importance(Comparison):
     def splits(self) -> Iterator[Split]:
         return (s for s in super().splits() if s.labels["replication"] == s.labels["fold"] == 1)
 
-    def importances(self) -> pd.DataFrame:
-        """Each feature's share of the built-in importance, and the rise in RMSE when shuffled."""
-        return self._stacked(0)
+    def examine(self, question: Callable[..., pd.DataFrame]) -> pd.DataFrame:
+        """Every model's answer to `question(model, x, ratings, seed)`, stacked and stored.
 
-    def dependence(self) -> pd.DataFrame:
-        """The mean prediction when every held-out response is given one value of a feature."""
-        return self._stacked(1)
-
-    def shap(self, learner: str, prompt: str = "", response: str = "") -> Shap:
-        """The combined model of the first data set, on held-out responses.
-
-        The first row is `response`, or else the held-out one with the highest prediction.
+        The model is fitted. `x` is a table of the held-out responses' features.
         """
-        case, settings, predicted = next(
-            (case, fit.settings, fit.predicted)
+        tasks = []
+        for case, fit in zip(self.cases, self.fits(), strict=True):
+            split = case.split
+            asked = _model(case, fit), case.features, split.train, split.questions
+            tasks.append(Task(_ask, question, *asked, split.test["rating"], split.seed))
+        answers = run_tasks(tasks, "Examining the models")
+        names = [tuple(case.labels[key] for key in _MODEL) for case in self.cases]
+        stacked = pd.concat(answers, keys=names, names=_MODEL)
+        return stacked.reset_index(_MODEL).reset_index(drop=True)
+
+    def held_out(self, learner: str) -> pd.DataFrame:
+        """The first data set's held-out responses, as `predicted` from the combined set."""
+        case, fit = self._combined(learner)
+        return case.split.questions.assign(predicted=fit.predicted)
+
+    def explain(self, question: Callable[..., Any], learner: str, rows: pd.DataFrame) -> Any:
+        """That same model's stored answer to `question(model, x)`, for any responses."""
+        case, fit = self._combined(learner)
+        train, rows = case.split.train, rows[TEXT]
+        features = self.features_for(pd.concat([train, rows]))[case.labels["space"], COMBINED]
+        task = Task(_ask, question, _model(case, fit), features, train, rows)
+        return run_tasks([task], "Explaining predictions")[0]
+
+    def _combined(self, learner: str) -> tuple[Case, Fit]:
+        return next(
+            (case, fit)
             for case, fit in zip(self.cases, self.fits(), strict=True)
             if (case.labels["learner"], case.labels["feature_set"]) == (learner, COMBINED)
         )
-        held_out = case.split.questions
-        chosen = held_out.iloc[[int(predicted.argmax())]]
-        if response:
-            chosen = pd.DataFrame([[prompt or held_out["prompt"].iloc[0], response]], columns=TEXT)
-        others = held_out.sample(min(SHAP_ROWS, len(held_out)), random_state=self.seed)
-        rows = pd.concat([chosen, others], ignore_index=True)
-        features = self.features_for(pd.concat([case.split.train, rows]))
-        transformer = features[case.labels["space"], COMBINED]
-        task = Task(_explain, _model(case, settings), transformer, case.split.train, rows)
-        return run_tasks([task], "SHAP values")[0]
-
-    @cached_property
-    def _examined(self) -> list[tuple[pd.DataFrame, pd.DataFrame]]:
-        tasks = [
-            Task(_examine, _model(c, fit.settings), c.features, s.train, rated, s.seed)
-            for c, fit in zip(self.cases, self.fits(), strict=True)
-            for s in [c.split]
-            for rated in [s.test[[*TEXT, "rating"]]]
-        ]
-        return run_tasks(tasks, "Shuffling features")
-
-    def _stacked(self, part: int) -> pd.DataFrame:
-        keys = ["dataset", "space", "learner", "feature_set"]
-        frames = {
-            tuple(case.labels[key] for key in keys): examined[part]
-            for case, examined in zip(self.cases, self._examined, strict=True)
-        }
-        return pd.concat(frames, names=keys).reset_index(keys).reset_index(drop=True)
 
 
-def _model(case: Case, settings: dict[str, Any]) -> BaseEstimator:
-    return case.learner.configured(settings, case.split.seed)
+def _model(case: Case, fit: Fit) -> BaseEstimator:
+    return case.learner.configured(fit.settings, case.split.seed)
 
 
-def _fitted(
-    model: BaseEstimator, features: FeatureUnion, train: pd.DataFrame, rows: pd.DataFrame
-) -> tuple[BaseEstimator, pd.DataFrame]:
-    """The fitted trees, and the features of `rows`."""
+def _ask(
+    question: Callable[..., Any],
+    model: BaseEstimator,
+    features: BaseEstimator,
+    train: pd.DataFrame,
+    rows: pd.DataFrame,
+    *more: Any,
+) -> Any:
     features = clone(features).fit(train)
-    model = clone(model).fit(features.transform(train), train["rating"].to_numpy(float))
-    x = pd.DataFrame(features.transform(rows), columns=features.get_feature_names_out())
-    return model[-1] if isinstance(model, Pipeline) else model, x
-
-
-def _examine(
-    model: BaseEstimator, features: FeatureUnion, train: pd.DataFrame, test: pd.DataFrame, seed: int
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    trees, x = _fitted(model, features, train, test)
-    shuffled = permutation_importance(
-        trees,
-        x.to_numpy(),
-        test["rating"],
-        scoring="neg_root_mean_squared_error",
-        n_repeats=SHUFFLES,
-        random_state=seed,
+    x_train, x = (
+        pd.DataFrame(features.transform(table), columns=features.get_feature_names_out())
+        for table in (train, rows)
     )
-    importances = pd.DataFrame(
-        {
-            "feature": x.columns,
-            "importance": trees.feature_importances_.astype(float),
-            "permutation": shuffled.importances_mean,
-            "permutation_sd": shuffled.importances_std,
-        }
-    )
-    importances["rank"] = importances["importance"].rank(ascending=False, method="min").astype(int)
-    curves = []
-    for name in _DEPENDENCE_ON:
-        column = x.columns.get_loc(name)
-        grid = np.unique(np.quantile(x[name], np.linspace(0.02, 0.98, 25), method="nearest"))
-        found = partial_dependence(
-            trees, x.to_numpy(), [column], custom_values={column: grid}, method="brute"
-        )
-        curves.append(pd.DataFrame({"feature": name, "value": grid, "predicted": found.average[0]}))
-    return importances.sort_values("rank", kind="stable"), pd.concat(curves)
-
-
-def _explain(
-    model: BaseEstimator, features: FeatureUnion, train: pd.DataFrame, rows: pd.DataFrame
-) -> Shap:
-    import shap  # slow to import
-
-    trees, x = _fitted(model, features, train, rows)
-    explained = shap.TreeExplainer(trees)(x.to_numpy())
-    parts = pd.DataFrame(explained.values, columns=x.columns, dtype=float)
-    components = parts.filter(regex=_COMPONENT)
-    return Shap(
-        rows.assign(predicted=trees.predict(x.to_numpy())),
-        x.drop(columns=components.columns),
-        parts.drop(columns=components.columns).assign(embedding=components.sum(axis=1)),
-        float(np.ravel(explained.base_values)[0]),
-    )
+    fitted = clone(model).fit(x_train, train["rating"].to_numpy(float))
+    # The forest stands alone in a pipeline, through which shap cannot see.
+    alone = isinstance(fitted, Pipeline) and len(fitted) == 1
+    return question(fitted[0] if alone else fitted, x, *more)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dtscore.errors import InputError
+from dtscore.features.prompts import prompt_key
 from dtscore.modeling.design import TEXT, Design, Split
 from dtscore.modeling.folds import check_enough, derived_seed, fold_groups
 from dtscore.stats.metrics import accuracy, rmse
@@ -38,7 +39,7 @@ class Transfer(Design):
     def splits(self) -> Iterator[Split]:
         for source, target in permutations(self.tables, 2):
             pair = self.tables[source], self.tables[target]
-            prompts = [table["prompt"].str.casefold() for table in pair]
+            prompts = [table["prompt"].map(prompt_key) for table in pair]
             shared = pair[0][prompts[0].isin(prompts[1])], pair[1][prompts[1].isin(prompts[0])]
             for scope, (train, test) in {"all": pair, "shared": shared}.items():
                 groups = fold_groups(train, self.folds)
