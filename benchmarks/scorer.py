@@ -1,54 +1,25 @@
-"""The scorer's accuracy, speed and memory: every figure of docs/model-card.md.
+"""The English scorers against their peers: figures of docs/model-card.md.
 
 Run `python benchmarks/scorer.py`, or name some of its parts. It writes reports/benchmarks/scorer_*.
-The parts `encoder`, `languages` and `speed` need the extra `encoders`.
 """
 
-import os
-import sys
 from collections.abc import Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import PurePosixPath
 from zipfile import ZipFile
 
 import numpy as np
 import pandas as pd
-from scorer_cost import memory_scoring, memory_training, speed
+from parts import run_parts
 from sklearn.metrics import roc_auc_score
 
 import dtscore
-from dtscore.datasets import download, fetch, load_dataset, load_people
-from dtscore.features.encoder import MINILM
+from dtscore.datasets import fetch, load_dataset, load_people
 from dtscore.features.text import twin_key
-from dtscore.paths import cache_folder
-from dtscore.scoring import OriginalityRegressor
-from dtscore.scoring.training import training_table
+from dtscore.scoring.recipes.english import fit_uses
+from dtscore.scoring.training_rows import training_table
 from dtscore.stats.metrics import accuracy, correlation
 from dtscore.stats.review_curves import review_curve
 
-OUT = Path(__file__).parents[1] / "reports" / "benchmarks"
-BEST_ENCODER = "sentence-transformers/all-mpnet-base-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-PATTERSON = (
-    "https://raw.githubusercontent.com/hannah-merseal/MultiSemDis/"
-    "79a987b6f5bbd8b5ac9c250fe320a69d4e1aeee1"
-)
-LANGUAGES = {  # the path below PATTERSON, its SHA-256, and how to read it
-    "Dutch": (
-        "raw-data/Dutch/StevensonBaas_ERB8309_aut.csv",
-        "dfc3cd2b7c39699d58890e85716b1a47029cfc75d313fd9f36620d0d11db4700",
-        {"response_column": "original_response", "invalid": [0]},
-    ),
-    "Spanish": (
-        "processed-data/spanish1.csv",
-        "8ed0090c95ff753f1aaa0e44e3c7cddbb95af0245af0d6d7fc714fdc6459c525",
-        {},
-    ),
-    "Chinese": (
-        "processed-data/chinese2.csv",
-        "fe3644c68f9c2acd02d9c524b87de2f1d97b3d0d56f650c4244468bd87216965",
-        {},
-    ),
-}
 RESAMPLES = 2_000
 
 
@@ -116,26 +87,38 @@ def has_training_twin(table: pd.DataFrame) -> np.ndarray:
     return pd.Series(twins(table)).isin(twins(training_table("ocsai-2023"))).to_numpy()
 
 
-def test_split() -> pd.DataFrame:
-    rows, peers = published("gt_main2", "fewshot")
-    if set(twins(rows)) != set(twins(load_dataset("ocsai-2023").query("split == 'test'"))):
+def later_ocsai(rows: pd.DataFrame) -> pd.DataFrame:
+    """Ocsai's two later models and their mean, whose files follow the order of the test split."""
+    split = load_dataset("ocsai-2023").query("split == 'test'")
+    if set(twins(rows)) != set(twins(split)):
         raise RuntimeError("evaluation.zip does not hold the test split of ocsai-2023")
-    return against_peers(rows, dtscore.score(rows).rows["originality"].to_numpy(), peers)
+    scores = pd.DataFrame(
+        {
+            name: pd.read_csv(fetch(f"logprobs_{name}_ocsai1.csv"))["score_5"]
+            for name in ("ocsai-chatgpt", "ocsai-davinci2")
+        }
+    )
+    scores["ocsai-ensemble"] = scores.mean(axis="columns")
+    return scores.groupby(twins(split)).mean().loc[twins(rows)].set_axis(rows.index)
 
 
-def encoder() -> pd.DataFrame:
-    (rows, peers), table = published("gt_main2"), training_table("ocsai-2023")
-    fitted = OriginalityRegressor(BEST_ENCODER).fit(table, table["rating"])
-    ours, peers = fitted.predict(rows), peers[["gpt-ft-davinci-1", "gpt-ft-curie"]]
-    peers = peers.assign(shipped=dtscore.score(rows).rows["originality"].to_numpy())
-    return against_peers(rows, ours, peers).replace({"dtscore": BEST_ENCODER})
+def test_split() -> pd.DataFrame:
+    """Each English model's lead over every system, the other two included."""
+    rows, peers = published("gt_main2", "fewshot")
+    models = ("aut-english", "aut-english-large", "aut-english-1")
+    ours = {name: dtscore.load_scorer(name).assess(rows)["originality"] for name in models}
+    peers = peers.join(later_ocsai(rows)).assign(**ours)
+    tables = {
+        name: against_peers(rows, ours[name].to_numpy(), peers.drop(columns=name))
+        for name in models[:2]
+    }
+    return pd.concat(tables, names=["model"]).reset_index("model")
 
 
 def new_prompts() -> pd.DataFrame:
     """Five prompts are held out of a scorer that is otherwise trained like the shipped one."""
     (rows, peers), table = published("gt_byprompt"), training_table("ocsai-2023")
-    scorer = dtscore.train(table[~table["prompt"].isin(rows["prompt"])], reading={"scale": [1, 5]})
-    scored = scorer.assess(rows)
+    scored = fit_uses(table[~table["prompt"].isin(rows["prompt"])]).assess(rows)
     results = against_peers(rows, scored["originality"].to_numpy(), peers)
     ours = results["system"] == "dtscore"
     results.loc[ours, "coverage"] = coverage(rows.join(scored.filter(like="originality")))
@@ -211,46 +194,5 @@ def _flexibility() -> Iterator[tuple]:
         yield from ((f"{name}, {prompt}", k, len(columns), value) for k, value in found.items())
 
 
-def languages() -> pd.DataFrame:
-    """Each file's accuracy with participants held out, and what the shipped model makes of it."""
-    results, folder = [], Path(os.environ.get("DTSCORE_DATA") or cache_folder("data"))
-    for language, (address, sha256, options) in LANGUAGES.items():
-        path = download(f"{PATTERSON}/{address}", sha256, PurePosixPath(address).name, folder)
-        table = load_dataset(path, reading := options | {"scale": [1, 5]})
-        about = {"language": language, "n": len(table)}
-        for name in (MULTILINGUAL, MINILM):
-            found = dtscore.train(path, encoder=name, reading=reading).about
-            measures = {key: found[key] for key in ("rmse", "r_response", "r_person")}
-            results.append(about | {"model": f"trained with {name}"} | measures)
-        scores = dtscore.score(table[["prompt", "response"]])
-        warned = any("far from" in warning for warning in scores.warnings)
-        measures = accuracy(scores.rows["originality"], table)
-        results.append(about | {"model": "shipped"} | measures | {"warned_as_far": warned})
-    return pd.DataFrame(results)
-
-
-PARTS = [
-    test_split,
-    checks,
-    new_prompts,
-    encoder,
-    languages,
-    speed,
-    memory_scoring,
-    memory_training,
-]
-
-
-def main() -> None:
-    parts = {part.__name__: part for part in PARTS}
-    if unknown := set(sys.argv[1:]) - set(parts):
-        sys.exit(f"There is no part {', '.join(unknown)}. Choose from {', '.join(parts)}.")
-    OUT.mkdir(parents=True, exist_ok=True)
-    for name in sys.argv[1:] or parts:
-        table = parts[name]().round(4)
-        table.to_csv(OUT / f"scorer_{name}.csv", index=False)
-        print(f"\n{name}\n{table.to_string(index=False)}", flush=True)
-
-
 if __name__ == "__main__":
-    main()
+    run_parts("scorer", [test_split, checks, new_prompts])

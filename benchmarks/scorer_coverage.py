@@ -1,7 +1,7 @@
 """Accuracy in each language and task: the figures under that heading in docs/model-card.md.
 
-Run `python benchmarks/scorer_coverage.py`. It writes reports/benchmarks/scorer_coverage.csv. Each fit is
-kept in the cache as it ends, so a stopped run goes on where it was.
+Run `python benchmarks/scorer_coverage.py`. It writes reports/benchmarks/scorer_coverage.csv.
+Each fit is kept in the cache as it ends, so a stopped run goes on where it was.
 
 protocol    what the scorer has not seen                              the score
 study       one study of the language                                 study_score

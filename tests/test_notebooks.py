@@ -3,17 +3,20 @@
 import json
 import os
 import re
+from dataclasses import replace
 
 import nbformat
 import pandas as pd
 import pytest
 from bs4 import BeautifulSoup
 
+from dtscore.compute.fingerprint import fingerprint
 from dtscore.datasets import load_dataset
 from dtscore.paths import bundled
-from dtscore.reporting.parameters import declared_parameters
+from dtscore.reporting.parameters import declared_parameters, tags
 from dtscore.reporting.planning import load_plan
 from dtscore.reporting.study import load_study
+from dtscore.studies.buczak import methods
 
 START, *NOTEBOOKS = sorted(bundled("notebooks").glob("*.ipynb"))
 STUDIES = sorted(bundled("notebooks").glob("studies/**/*.yaml"))
@@ -79,6 +82,34 @@ def test_a_bundled_study_is_valid_and_can_be_counted(path):
             assert load_plan(job).size > 0, job.name
 
 
+def plan_of(name, edit=("", "")):
+    """The study that a notebook's cells define, after an edit to their code."""
+    cells = nbformat.read(bundled("notebooks") / f"{name}.ipynb", as_version=4).cells
+    imports, *others = [cell for cell in cells if cell.cell_type == "code"]
+    defining = [cell for cell in others if {"parameters", "plan"} & set(tags(cell))]
+    names = {"__name__": "__main__"}
+    exec("\n".join(cell.source for cell in [imports, *defining]).replace(*edit), names)
+    return names.get("baseline", names["plan"])
+
+
+@pytest.mark.parametrize("name", ["03_study1", "04_study2", "08_variants"])
+def test_the_learners_and_features_in_the_cells_are_the_built_in_ones_until_edited(name):
+    def definitions(plan):
+        return fingerprint([plan.resolved_learners, plan.resolved_features])
+
+    plan = plan_of(name)
+    assert definitions(plan) == definitions(replace(plan, named_learners=(), named_features={}))
+
+    edited = plan_of(name, ("SVR(epsilon=0.1)", "SVR(epsilon=0.3)"))
+    (svr, *_) = (case.learner for case in edited.cases if case.labels["learner"] == "svr")
+    assert svr.estimator.regressor[-1].epsilon == 0.3
+    assert "SVR with settings changed for this study" in methods.tuning(edited)
+
+    edited = plan_of(name, ("[meta, based, vectors]", "[meta]"))
+    (features, *_) = (case.features for case in edited.cases if case.labels["feature_set"] == "all")
+    assert list(features.named_transformers) == ["meta"]
+
+
 @each_notebook
 def test_the_demo_renders_a_notebook_cleanly(demo, path):
     executed = nbformat.read(demo / "notebooks" / path.name, as_version=4)
@@ -96,7 +127,7 @@ def test_the_demo_renders_a_notebook_cleanly(demo, path):
     assert all(figure.figcaption.get_text() for figure in report.select("figure"))
 
 
-@pytest.mark.parametrize("name", ["06_lcp_concepts", "07_lcp_ratings", "11_validity"])
+@pytest.mark.parametrize("name", [path.stem for path in NOTEBOOKS])
 def test_a_worked_case_gives_the_stored_run_s_figures(demo, name):
     cells = nbformat.read(demo / "notebooks" / f"{name}.ipynb", as_version=4).cells
     (case,) = [cell for cell in cells if '"by hand"' in cell.source]

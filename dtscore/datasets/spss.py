@@ -25,7 +25,7 @@ def read_spss(path: Path, label: str, options: ReadOptions) -> Sheet:
 
     _, about = pyreadstat.read_sav(str(path), metadataonly=True)
     check_size(label, rows := about.number_rows or 0, "rows")
-    check_size(label, rows * about.number_columns, "cells")
+    check_size(label, rows * len(about.column_names), "cells")
     check_size(label, rows * sum(about.variable_storage_width.values()), "bytes once unpacked")
     frame, about = pyreadstat.read_sav(str(path))
     for column, labels in about.variable_value_labels.items():

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from functools import cached_property
 from itertools import product
-from typing import Any, Literal, get_args
+from typing import Any, Literal, TypeAlias, get_args
 
 import numpy as np
 import pandas as pd
@@ -28,7 +28,7 @@ from dtscore.modeling.folds import FoldKind
 from dtscore.modeling.learners import PAPER_TREES, Learner, load_learner
 from dtscore.modeling.search import Search
 
-FeatureSet = str | BaseEstimator
+FeatureSet: TypeAlias = str | BaseEstimator
 SearchKind = Literal["fast", "exact"]
 _CHOICES = {"embedding": Composition, "folds": FoldKind, "search": SearchKind}
 

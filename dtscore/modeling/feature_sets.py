@@ -15,7 +15,7 @@ from dtscore.modeling.user_objects import import_object
 def load_feature_set(
     source: str | BaseEstimator, named: Mapping[str, BaseEstimator]
 ) -> BaseEstimator:
-    """A transformer; a name in `named` or of the paper's; `module:object`; or `all+module:object`."""
+    """A transformer, a name in `named` or the paper's, `module:object` or `all+module:object`."""
     if not isinstance(source, str):
         return _checked(source, repr(source))
     if source in named:

@@ -33,10 +33,10 @@ class _OwnKernel(AsyncKernelManager):
     def __init__(self, **options: Any) -> None:
         super().__init__(kernel_spec_manager=KernelSpecManager(kernel_dirs=[]), **options)
 
-    async def start_kernel(self, **options: Any) -> None:
+    async def start_kernel(self, **options: Any) -> None:  # type: ignore[override]
         await super().start_kernel(env=os.environ | {BATCH_VARIABLE: "1"}, **options)
 
-    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:
+    async def shutdown_kernel(self, now: bool = False, restart: bool = False) -> None:  # type: ignore[override]
         # Ctrl-C leaves nbclient's tasks waiting for the cell, and asyncio would complain of them.
         abandoned = asyncio.all_tasks() - {asyncio.current_task()}
         for task in abandoned:

@@ -55,7 +55,7 @@ def check_variables(variables: dict[str, Any]) -> None:
 
     Objects that no study file could hold, such as a DataFrame or an estimator, pass as they are.
     """
-    declared = {}
+    declared: dict[str, Parameter] = {}
     for cell in variables.get("In", []):  # IPython's history
         with suppress(SyntaxError):
             annotated = [each for each in ast.parse(cell).body if isinstance(each, ast.AnnAssign)]

@@ -31,7 +31,7 @@ STYLE = {
 }
 
 
-def house_style() -> dict[str, Any]:
+def house_style() -> dict[Any, Any]:
     """The style, without the settings that the user has changed from matplotlib's defaults."""
     return {key: STYLE[key] for key in STYLE if mpl.rcParams[key] == mpl.rcParamsDefault[key]}
 

@@ -46,7 +46,7 @@ def audit_is_done(audit: pd.Series, ratings: pd.Series) -> bool:
 class Agreement(NamedTuple):
     """How a score agrees with ratings: r with its 95% interval, and the RMSE."""
 
-    count: int
+    n: int
     r: float
     low: float
     high: float

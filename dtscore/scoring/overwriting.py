@@ -27,7 +27,8 @@ def check_replaceable(
     `keys` are the user's columns that say which response a row is, the response last. Ratings of
     the `corrected` responses may have changed on a sheet, so those alone call for the copy.
     """
-    new, lost = table.astype(object).map(as_text) if path.exists() else table, Counter()
+    new = table.astype(object).map(as_text) if path.exists() else table
+    lost: Counter = Counter()
     for old in _tables_in(path):
         shared = _shared_keys(old, new, keys)
         same_study = bool(shared) and _labels(old, shared).isin(_labels(new, shared)).mean() > 0.5

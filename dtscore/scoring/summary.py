@@ -92,7 +92,7 @@ def describe_ratings(
             )
         )
     overall = agreement(rows["originality"], ratings)
-    if overall.count >= FEWEST_TO_CALIBRATE and not overall.r > 0:
+    if overall.n >= FEWEST_TO_CALIBRATE and not overall.r > 0:
         account.warnings.append(
             "Your ratings do not rise with the machine's scores. Check that higher means more "
             "original, and do not rely on the scores of unrated rows."
@@ -126,9 +126,9 @@ def _describe_audit(rows: pd.DataFrame, same_scale: bool, account: Account) -> N
     )
     fair = rows[like_the_unrated(rows, rows[SHEET_ID])]
     after = agreement(fair["study_score"], fair["lab_rating"])
-    if after.count > 3:
+    if after.n > 3:
         account.notes.append(
             f"For study_score on the unrated rows, expect {after.in_words} and RMSE = "
-            f"{after.rmse:.2f}. That is from the {after.count} audit rows that are like them, each "
+            f"{after.rmse:.2f}. That is from the {after.n} audit rows that are like them, each "
             "predicted without its own rating. The audit also sets the intervals' width."
         )

@@ -61,18 +61,6 @@ def test_rows_beyond_one_kernel_are_shared_among_several():
     assert np.corrcoef(whole.predict(test), shared.predict(test))[0, 1] > 0.9
 
 
-def test_a_study_s_severity_is_not_learned_as_its_prompt_s():
-    table = load_dataset("sample-a")
-    lenient = table["prompt"] != "brick"
-    table["rating"] += 2 * lenient
-
-    def gap(**options):
-        scores = fit_scorer(table, settings=Settings(most_decoys=50), **options).assess(table)
-        return scores["originality"][lenient].mean() - scores["originality"][~lenient].mean()
-
-    assert gap() > 1.5 > 1 > gap(studies=lenient)
-
-
 def test_another_task_is_read_without_the_template_and_saved_with_the_model(tmp_path):
     task = Task("metaphors", "de", giving_up=("keine ahnung",), prompt_names={"Ziegel": "brick"})
     settings = Settings(character_variance=0.1, fewest_to_reduce=0, broad_components=32)

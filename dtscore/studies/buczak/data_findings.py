@@ -6,7 +6,7 @@ import pandas as pd
 
 from dtscore.datasets.account import counted
 from dtscore.reporting.labels import label
-from dtscore.reporting.wording import joined, statistic
+from dtscore.reporting.wording import joined, span, statistic
 from dtscore.studies.buczak.importance import NAMED
 
 _STRONGEST_NAMED = 2
@@ -24,7 +24,7 @@ def agreement(tables: Mapping[str, pd.DataFrame], iccs: pd.DataFrame) -> str:
         else:
             said.append(
                 f"{size}, and the mean of its {row.raters} raters has a reliability of "
-                f"{statistic(row.icc)} (95% interval {statistic(row.low)} to {statistic(row.high)})."
+                f"{statistic(row.icc)} (95% interval {span([row.low, row.high])})."
             )
     return " ".join(said)
 

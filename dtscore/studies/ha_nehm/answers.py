@@ -56,7 +56,7 @@ def _views(said: list[str], asked: list[str]) -> list[set]:
     """A text as words, word pairs, letter groups, and letter groups that the question lacks."""
 
     def letters(text: list[str]) -> set[str]:
-        groups = set()
+        groups: set[str] = set()
         for word in text:
             padded = f" {word} "
             starts = range(max(1, len(padded) - _GRAM + 1))

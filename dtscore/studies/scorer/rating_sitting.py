@@ -63,9 +63,9 @@ class Sitting:
         given = to_numbers(sheet[column]).groupby(sheet[SHEET_ID]).first()
         audit = self.scores.rows[self.scores.rows["audit"]]
         found = agreement(audit["start"], audit[SHEET_ID].map(given))
-        if found.count <= 3:
+        if found.n <= 3:
             return ""
-        return f"On the {found.count} random rows, you and the machine agree at {found.in_words}."
+        return f"On the {found.n} random rows, you and the machine agree at {found.in_words}."
 
     def _sheet(self) -> tuple[pd.DataFrame, str]:
         """All rows as text, and the name of this rater's column among them."""

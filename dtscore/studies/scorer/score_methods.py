@@ -114,14 +114,14 @@ def _accuracy(scores: Scores) -> str:
     found = agreement(judged["study_score"], judged["lab_rating"])
     if not math.isnan(found.r):
         return (
-            f"On the {found.count:,} {basis}, each predicted without its own rating, the machine's "
+            f"On the {found.n:,} {basis}, each predicted without its own rating, the machine's "
             f"scores correlated with the ratings at {_in_apa(found)}."
         )
     found = agreement(rows["start"], rows.get("rating", ratings * math.nan))
     if not math.isnan(found.r):
         return (
             f"Before learning from any of them, the scores correlated with this study's "
-            f"{found.count:,} mean ratings at {_in_apa(found)}."
+            f"{found.n:,} mean ratings at {_in_apa(found)}."
         )
     return "Accuracy was not measured on this study's responses."
 

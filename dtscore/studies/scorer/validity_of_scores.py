@@ -36,8 +36,8 @@ def show_reliability(rows: pd.DataFrame, score: str) -> None:
     )
     caption = "Reliability of people's mean scores, with 95% intervals."
     show.table(table.drop(columns="judge"), caption, save="scores_reliability", digits=2)
-    for reason in table.attrs["left_out"]:
-        show.text(f"Left out: {reason}.")
+    for omission in table.attrs["left_out"]:
+        show.text(f"Left out: {omission}.")
 
 
 def show_confounds(people: pd.DataFrame) -> None:

@@ -5,14 +5,15 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from dtscore.modeling.contest import run_contest
 from scipy.spatial.distance import cosine
 from sklearn.base import BaseEstimator
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LinearRegression
 
 from dtscore.features.spaces import Space
+from dtscore.reporting.wording import statistic
 from dtscore.studies.approaches import approach_findings as findings
-from dtscore.studies.approaches.contest import run_contest
 from dtscore.studies.approaches.earlier_scorers import (
     NearestCluster,
     SemanticDistance,
@@ -161,8 +162,8 @@ def test_differences_and_the_headline_follow_the_accuracy(contest):
     gap = contest[1].gaps("counter").set_index("approach").loc["IDF distance"]
     assert gap["r_difference"] == pytest.approx(r["IDF distance"] - r["counter"])
     assert gap["low"] < gap["r_difference"] < gap["high"]
-    assert f"for supervised ({r.idxmax()})" in findings.headline(accuracy)
-    assert "for semi-supervised (nearest cluster)" in findings.headline(accuracy)
+    assert f"{statistic(r.max())} for supervised" in findings.headline(accuracy)
+    assert f"{statistic(r['nearest cluster'])} for semi-supervised" in findings.headline(accuracy)
 
 
 def test_a_word_counter_gains_two_from_two_added_words_and_nothing_from_a_typo(contest):

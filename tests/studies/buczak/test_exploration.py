@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from dtscore.datasets import load_datasets
-from dtscore.studies.buczak import exploration
+from dtscore.modeling import exploration
 from dtscore.studies.buczak.comparison import Comparison
 
 TABLE = pd.DataFrame(

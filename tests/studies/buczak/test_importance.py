@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-
-from dtscore.studies.buczak.importance import NAMED, Importance
+from dtscore.modeling.importance import NAMED, Importance
 
 pytestmark = pytest.mark.usefixtures("one_job")
 
