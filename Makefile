@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: reports test lab lint lock
+.PHONY: reports test lab lint lock models
 
 reports: $(READY)
 	$(BIN)/dtscore run demo
@@ -17,6 +17,10 @@ lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+# For maintainers: rebuilds the shipped models from the public data.
+models: $(READY)
+	$(BIN)/python -m dtscore.scoring.recipes
 
 # For maintainers, after a change of dependencies; needs uv.
 lock:

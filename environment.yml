@@ -5,7 +5,7 @@ channels:
   - conda-forge
   - nodefaults
 dependencies:
-  - python>=3.11,<3.14
+  - python>=3.11
   - beautifulsoup4>=4.12
   - charset-normalizer>=3.4
   - cloudpickle>=3
@@ -14,15 +14,17 @@ dependencies:
   - huggingface_hub>=0.34
   - ipykernel>=6.29
   - ipython>=8.18
+  - ipywidgets>=8.1
   - jinja2>=3.1
   - joblib>=1.5
   - jupyter_client>=8.6
   - jupyterlab>=4.3
   - matplotlib-base>=3.9
   - nbclient>=0.10
-  - nbconvert-core>=7.16
+  - nbconvert-core>=7.16.5
   - nbformat>=5.10
   - numpy>=2
+  - onnx>=1.17
   - onnxruntime>=1.20
   - openpyxl>=3.1
   - pandas>=2.2
@@ -31,8 +33,10 @@ dependencies:
   - psutil>=6
   - pydantic>=2.9
   - pyreadstat>=1.2
+  - python-calamine>=0.6
   - pyyaml>=6
   - regex>=2024.11
+  - safetensors>=0.4.5
   - scikit-learn>=1.6
   - scipy>=1.14
   - seaborn-base>=0.13.2

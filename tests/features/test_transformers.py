@@ -5,9 +5,8 @@ from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 
 from dtscore.errors import InputError
-from dtscore.features import feature_set
+from dtscore.features import feature_set, inspection
 from dtscore.features.spaces import Space
-from dtscore.studies.buczak import inspection
 
 SPACE = Space(
     "tiny",

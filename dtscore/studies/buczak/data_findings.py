@@ -83,7 +83,7 @@ def leading_features(importances: pd.DataFrame) -> str:
     leaders = pd.concat(firsts.values()).index.unique()
     if len(leaders) == 1:
         return (
-            f"Of the seven named features, {leaders[0]} ranks first in all {len(models)} models, "
+            f"Of the seven named features, {leaders[0]} ranks first in every model, "
             "both by built-in importance and when features are shuffled in held-out responses."
         )
     built_in, shuffled = (

@@ -5,6 +5,7 @@ import pandas as pd
 from dtscore.datasets.account import counted, listed
 from dtscore.errors import option
 from dtscore.reporting import show
+from dtscore.reporting.labels import label
 from dtscore.reporting.wording import rated_task, statistic
 from dtscore.scoring import Scores
 from dtscore.scoring.run import left_to_rate
@@ -112,7 +113,7 @@ def people(scores: Scores, by: list[str], top_k: int, score: str = "final_score"
     summary = summary.astype({"count": int}).query("count > 0")
     summary = summary.rename(columns={"count": "rows", "std": "SD"}).reset_index(names="score")
     per = f" and {listed(by)}" if by else ""
-    caption = f"Person scores from {score}, one row per participant{per}."
+    caption = f"Person scores from the {label(score)}, one row per participant{per}."
     show.table(summary, caption, digits=2)
 
 
