@@ -36,6 +36,7 @@ dependencies:
   - python-calamine>=0.6
   - pyyaml>=6
   - regex>=2024.11
+  - rjieba>=0.1.13
   - safetensors>=0.4.5
   - scikit-learn>=1.6
   - scipy>=1.14

@@ -40,7 +40,7 @@ def with_deviations(file: Assessed) -> pd.DataFrame:
     rows = Sample.of(*file, influence=True).rows
     centred = rarity.deviations(rows, ["originality", "rarity", "rating"])
     centred["rarity"] *= file.units.spread
-    return rows.join(centred, rsuffix="_deviation")
+    return rows.join(centred.add_suffix("_deviation"))
 
 
 def rarity_weights(known: list[Assessed], new: list[Assessed]) -> Iterator[tuple]:

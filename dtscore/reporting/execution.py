@@ -42,7 +42,8 @@ class _OwnKernel(AsyncKernelManager):
         for task in abandoned:
             task.cancel()
         await asyncio.gather(*abandoned, return_exceptions=True)
-        await super().shutdown_kernel(now, restart)
+        # A kernel that is asked to end while it works complains in the same way, so it is killed.
+        await super().shutdown_kernel(now or bool(abandoned), restart)
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,7 @@ def start(variables: dict[str, Any]) -> None:
 
     Matplotlib settings that the user has changed, before or after, stay the user's.
     """
+    plt.close(plt.figure())  # pyplot's first figure teaches the notebook to display figures
     mpl.rcParams.update(house_style())
     if not in_batch():  # a batch has checked them before it started the kernel
         check_variables(variables)

@@ -83,7 +83,8 @@ def lab_ratings(
                 f"{rows_of(cells)}.{advice}"
             )
     own_raters = own_raters.where(own_raters.ge(scale[0]) & own_raters.le(scale[1]))
-    numbers = numbers.mask(beyond).join(own_raters, rsuffix=" in the file")
+    same_name = {name: f"{name} in the file" for name in numbers}
+    numbers = numbers.mask(beyond).join(own_raters.rename(columns=same_name))
     non_answer = marked.sum(axis="columns") > numbers.count(axis="columns")
     numbers = numbers.mask(non_answer, axis="index")
     return LabRatings(typed, numbers, non_answer, leniency(distinct(numbers, ids)), scale)

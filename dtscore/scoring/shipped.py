@@ -5,10 +5,13 @@ from pathlib import Path
 
 from dtscore.datasets.account import listed
 from dtscore.datasets.languages import LANGUAGES, language_code
-from dtscore.errors import InputError, option
+from dtscore.errors import InputError, option, reading_option
 from dtscore.model_list import MODELS
 from dtscore.scoring.known_tasks import find_task, task_name
 from dtscore.scoring.scorer import Scorer
+
+# The mean, lowest and highest over the rows `language` of reports/benchmarks/scorer_coverage.csv.
+NEW_LANGUAGE_R = (0.48, 0.3, 0.6)
 
 
 def load_scorer(
@@ -35,6 +38,22 @@ def shipped_file(name: str) -> Path:
 
 def coverage_warnings(scorer: Scorer) -> list[str]:
     """What a user must know of a shipped model in its language and task."""
+    model, language = scorer.model, scorer.task.language
+    if scorer.lessons or "purpose" not in scorer.about:  # it has learned from the user's ratings
+        return []
+    if model.languages and language not in model.languages:
+        mean, lowest, highest = NEW_LANGUAGE_R
+        return [
+            f"The model has no ratings in {LANGUAGES[language]}. On languages held out of its "
+            f"training, study_score correlated with raters at r = {mean:.2f} within prompts "
+            f"({lowest:.2f} to {highest:.2f}). Those prompts were in English: name yours so with "
+            f"{reading_option('prompt_names')}. Rate the audit to see how it does for you."
+        ]
+    if scorer.task.name != "uses":
+        return [
+            f"The model for {scorer.task.name} learned from only {len(model.prompts)} prompts, and "
+            "many of its answers were children's. Rate the audit to see how it does for you."
+        ]
     return []
 
 

@@ -47,7 +47,7 @@ def test_scoring_needs_no_network_once_the_encoder_is_cached():
     assert scored["originality"].isna().tolist() == [False] * 5 + [True]
     assert scored["response"][3] == "'=cmd"
     assert pd.read_csv("people.csv")["box_fluency"].tolist() == [1, 0]
-    assert "idk" in pd.read_excel("sheet.xlsx")["response"].tolist()
+    assert "idk" in pd.read_excel("sheet.xlsx", engine="openpyxl")["response"].tolist()
 
 
 def test_a_missing_encoder_says_what_to_do(dtscore_process, tmp_path):
@@ -95,7 +95,7 @@ def test_a_lab_trains_reports_and_scores_with_its_model(dtscore, tmp_path):
         ("score study.csv -o out.csv --ratings study.csv", "needs the columns sheet_id"),
         ("score study.csv -o out.csv --review-share 20", "0.1 for 10%"),
         ("train study.csv -o study.csv", "end its name with .npz"),
-        ("train study.csv -o lab.npz", "No ratings"),
+        ("train study.csv -o lab.npz", "no rating for each"),
         ("train sample-a -o lab.html --report lab.html", "end its name"),
     ],
 )

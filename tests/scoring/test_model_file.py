@@ -22,7 +22,7 @@ def test_a_model_of_format_1_opens_and_scores_as_it_did():
     expected = pd.read_csv(FIXTURES / "format-1-scores.csv", keep_default_na=False)
     found = dtscore.load_scorer(FIXTURES / "format-1.npz").assess(expected[["prompt", "response"]])
     pd.testing.assert_frame_equal(found[[*expected]], expected, atol=0.02, check_dtype=False)
-    assert dtscore.load_scorer().version == "1d34c9ee06"
+    assert dtscore.load_scorer("aut-english-1").version == "1d34c9ee06"
 
 
 def test_a_saved_model_scores_alike_and_holds_no_text_or_id(lab_scorer, unrated, tmp_path):

@@ -102,7 +102,7 @@ def test_very_long_text_is_scored():
 
 @pytest.mark.parametrize("option", [{"review_share": 10}, {"review_share": np.nan}, {"audit": -1}])
 def test_impossible_options_are_refused(option):
-    with pytest.raises(InputError, match="give 0"):
+    with pytest.raises(InputError, match="; give "):
         scored(["doorstop"], **option)
 
 

@@ -69,7 +69,7 @@ class Sitting:
 
     def _sheet(self) -> tuple[pd.DataFrame, str]:
         """All rows as text, and the name of this rater's column among them."""
-        sheet = self._blank.fillna("").astype(str)
+        sheet = self._blank.astype(object).fillna("").astype(str)
         if self.path.exists():
             filled = read_sheet(self.path, self._known_ids, self.scores.run.options)
             sheet = extended(filled, self._blank)

@@ -118,4 +118,5 @@ def test_a_person_rates_in_jupyterlab_across_a_restart(lab_address, browser):
     expect(tab.get_by_text("3 of 6 rated")).to_be_visible()
     given |= {type_in(key, rated): key for rated, key in enumerate("123", 4)}
     expect(tab.get_by_text("you and the machine agree at r = ")).to_be_visible()
-    assert set(given) <= set(IDEAS) and pd.read_excel("sheet.xlsx")["human_rating"].notna().all()
+    assert set(given) <= set(IDEAS)
+    assert pd.read_excel("sheet.xlsx", engine="openpyxl")["human_rating"].notna().all()
