@@ -17,7 +17,7 @@ from scipy import linalg, optimize
 from dtscore.scoring import lab_fit, rarity, study_score
 from dtscore.scoring.lab_fit import LabFit, Variances
 from dtscore.scoring.study_score import Sample
-from dtscore.stats.metrics import within_prompt_r
+from dtscore.stats.metrics import rmse, within_prompt_r
 
 OUT = Path(__file__).parents[1] / "reports" / "benchmarks" / "study_tuning.csv"
 RATED = 300  # rows of a study in one draw
@@ -25,9 +25,9 @@ DRAWS = 3
 
 
 def usable(rows: pd.DataFrame) -> pd.DataFrame:
-    """With a `weight` by which a large study counts more, but not in proportion."""
+    """With a `weight` by which all studies count alike, since a user's lab is one more study."""
     rows = rows[rows["split"] != "test"].assign(cell=rows["study"] + " " + rows["prompt"])
-    return rows.assign(weight=rows.groupby("cell")["cell"].transform("size") ** -0.5)
+    return rows.assign(weight=1 / rows.groupby("study")["study"].transform("size"))
 
 
 def files(held: dict[str, Assessed]) -> Iterator[Assessed]:
@@ -60,6 +60,16 @@ def rarity_weights(known: list[Assessed], new: list[Assessed]) -> Iterator[tuple
             yield case, "r within prompts", within_prompt_r(scores, rows["rating"], rows["cell"])
 
 
+def new_prompt_levels(new: list[Assessed]) -> Iterator[tuple]:
+    """How far a new prompt's mean rating lies from its mean score, and from the training mean."""
+    means = pd.DataFrame(
+        {"training mean": file.units.mean, **usable(file.rows)[["originality", "rating"]].mean()}
+        for file in new
+    )
+    for guess in ("originality", "training mean"):
+        yield f"new prompt's level by {guess}", "RMSE", rmse(means[guess], means["rating"])
+
+
 def small_samples(all_files: list[Assessed]) -> Iterator[tuple]:
     """The squared error that is left within prompts in files of 2 to 32 participants."""
     random, small = np.random.default_rng(1), []
@@ -68,11 +78,12 @@ def small_samples(all_files: list[Assessed]) -> Iterator[tuple]:
         for count in (2, 4, 8, 16, 32):
             chosen = file.rows["participant"].isin(random.permutation(people)[:count])
             small.append((count, file.units, with_deviations(file.take(np.flatnonzero(chosen)))))
-    for half_weight in (2, 5, 10, 20, 50):
+    for half_weight in (5, 10, 20, 50, 100):
         errors = []
         with patch.object(rarity, "HALF_WEIGHT_AT", half_weight):
             for _, units, rows in small:
-                shift = rarity.with_rarity(rows, units.spread) - rows["originality"]
+                shift = rarity.with_rarity(rows, units) - rows["originality"]
+                shift -= shift.groupby(rows["prompt"]).transform("mean")
                 error = rows["rating_deviation"] - rows["originality_deviation"] - shift
                 errors.append((error[rows["split"] != "test"] ** 2).mean())
         yield f"half weight at {half_weight}", "mean squared error", np.nanmean(errors)
@@ -133,6 +144,7 @@ def main() -> None:
     samples = [Sample.of(*each, influence=True) for each in known]
     found = [
         *rarity_weights(known, new),
+        *new_prompt_levels(new),
         *small_samples(known + new),
         *leniency_reach(samples),
         *lab_variances(samples),

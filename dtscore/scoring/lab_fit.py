@@ -20,31 +20,32 @@ MOST_RATED = 5_000  # distinct responses; the work grows with the cube of their 
 _USUAL_LOG_LENGTH, _LOG_LENGTH_SPREAD = 3.0, 0.7  # of responses, in characters
 _RARITY_SPREAD = 0.15
 _NOISE_FACTORS = 2.0 ** np.arange(-3, 3.5, 0.5)
-_NOISE_DOUBT = 0.7  # the prior standard deviation of the noise variance's logarithm
+_NOISE_DOUBT = 1.0  # the prior standard deviation of the noise variance's logarithm
 _ENOUGH_FOR_NOISE = 600
 _AT_ONCE = 2_000
 # Another lab's errors follow the model's expected error less closely than its own data did.
-_EXPECTED_ERROR_POWER = 0.6
+_EXPECTED_ERROR_POWER = 0.5
 
 
 class Variances(NamedTuple):
     """The prior variance of each way in which a lab can differ from the model.
 
-    `benchmarks/study_tuning.py` fits them on the studies of ocsai-sources.
+    `benchmarks/study_tuning.py` fits them on the studies of ocsai-sources. Those share one scale
+    and have means of several raters, so `level`, `slope` and `noise` are set wider than it finds.
     """
 
     level: float = 0.5
-    prompt_level: float = 0.05
+    prompt_level: float = 0.025
     slope: float = 0.05  # on the score so far
-    prompt_slope: float = 0.01
-    rarity: float = 0.01
-    length: float = 0.01
-    kind: float = 0.1  # the kind of response, under any prompt
-    kind_within_prompt: float = 0.1
-    idea: float = 0.1  # within a prompt
-    idea_sharpness: float = 3.0  # no variance: how soon two ideas stop being alike
+    prompt_slope: float = 0.03
+    rarity: float = 0.003
+    length: float = 0.003
+    kind: float = 0.5  # the kind of response, under any prompt
+    kind_within_prompt: float = 0.015
+    idea: float = 0.38  # within a prompt
+    idea_sharpness: float = 2.3  # no variance: how soon two ideas stop being alike
     rater: float = 0.1
-    noise: float = 0.3
+    noise: float = 0.12
 
 
 class Traits(NamedTuple):

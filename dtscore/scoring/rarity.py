@@ -7,9 +7,10 @@ import pandas as pd
 
 from dtscore.features.prompts import prompt_key
 from dtscore.scoring.batching import chunks, evenly_spaced
+from dtscore.scoring.units import Units
 
 # Another response counts as exp(-sharpness * cosine distance) of the same idea.
-SHARPNESS = 8.0
+SHARPNESS = 12.0
 # Comparing all pairs would take hours for a large file, and this many already fix a frequency.
 _MOST_COMPARED = 4_000
 _AT_ONCE = 1_000
@@ -23,9 +24,9 @@ class Weights(NamedTuple):
 
 
 # `benchmarks/study_tuning.py` fits these on the studies and prompts of ocsai-sources.
-KNOWN_PROMPT = Weights(originality=-0.25, rarity=1.5)
-NEW_PROMPT = Weights(originality=-0.35, rarity=2.0)
-HALF_WEIGHT_AT = 20  # other participants' responses
+KNOWN_PROMPT = Weights(originality=-0.24, rarity=0.97)
+NEW_PROMPT = Weights(originality=-0.1, rarity=1.5)
+HALF_WEIGHT_AT = 50  # other participants' responses
 
 
 def rarities(rows: pd.DataFrame, ideas: np.ndarray) -> pd.DataFrame:
@@ -47,14 +48,17 @@ def rarities(rows: pd.DataFrame, ideas: np.ndarray) -> pd.DataFrame:
     return found
 
 
-def with_rarity(rows: pd.DataFrame, spread: float) -> pd.Series:
-    """`originality`, reordered within each prompt by `rarity`. The prompt's mean stays as it is.
+def with_rarity(rows: pd.DataFrame, units: Units) -> pd.Series:
+    """`originality`, reordered within each prompt by `rarity`. `rows` also have `others`.
 
-    `rows` also have `others`, and `spread` is the standard deviation of the training ratings.
+    A known prompt keeps its mean. To the model, every answer to a new prompt looks unusual, while
+    raters judge it against the others; so a new prompt gets the mean of the training ratings.
     """
-    gains = deviations(rows, ["originality", "rarity"]) * [1, spread]
+    gains = deviations(rows, ["originality", "rarity"]) * [1, units.spread]
     weights = np.where(rows[["known_prompt"]], KNOWN_PROMPT, NEW_PROMPT)
-    shift = (gains * weights).sum(axis="columns") * sample_weight(rows["others"])
+    prompt_mean = rows["originality"] - gains["originality"]
+    to_usual_level = (units.mean - prompt_mean).mask(rows["known_prompt"], 0)
+    shift = ((gains * weights).sum(axis="columns") + to_usual_level) * sample_weight(rows["others"])
     # Nonsense and padding are rare too, but earn nothing by that.
     credit = rows["credit"].where(_is_answer(rows), 0)
     return rows["originality"] + np.minimum(shift, credit * shift)

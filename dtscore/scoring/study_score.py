@@ -20,7 +20,7 @@ from dtscore.stats.intervals import conformal_factor, conformal_interval
 FEWEST_TO_CALIBRATE = 19
 # How far, in standard deviations of the training ratings, a 90% interval must reach to allow for
 # an unknown lab's level for a prompt. `benchmarks/study_tuning.py` measures it.
-LENIENCY_REACH = 0.8
+LENIENCY_REACH = 0.89
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Sample:
     def of(cls, assessed: pd.DataFrame, points: Points, units: Units, *, influence: bool) -> Self:
         """Without `influence`, rarity is measured and then changes no score."""
         rows = assessed.join(rarities(assessed, points.idea))
-        start = with_rarity(rows, units.spread) if influence else rows["originality"]
+        start = with_rarity(rows, units) if influence else rows["originality"]
         return cls(rows.assign(start=start.clip(*units.scale), influence=influence), points, units)
 
     @cached_property
