@@ -38,25 +38,24 @@ def files(held: dict[str, Assessed]) -> Iterator[Assessed]:
 
 def with_deviations(file: Assessed) -> pd.DataFrame:
     rows = Sample.of(*file, influence=True).rows
-    centred = rarity.deviations(rows, ["originality", "rarity", "rating"])
-    centred["rarity"] *= file.units.spread
+    centred = rarity.terms(rows, file.units).join(rarity.deviations(rows, ["rating"]))
     return rows.join(centred.add_suffix("_deviation"))
 
 
 def rarity_weights(known: list[Assessed], new: list[Assessed]) -> Iterator[tuple]:
-    for sharpness in (4, 6, 8, 12, 20):
+    for sharpness in (4, 8, 12, 20):
         for name, some in {"known prompt": known, "new prompt": new}.items():
             with patch.object(rarity, "SHARPNESS", sharpness):
                 rows = usable(pd.concat(map(with_deviations, some), ignore_index=True))
             rows = rows[(rows["known_prompt"] == (some is known)) & (rows["non_answer"] == "")]
-            terms = rows[["originality_deviation", "rarity_deviation"]].to_numpy()
+            terms = rows[[f"{name}_deviation" for name in rarity.Weights._fields]].to_numpy()
             terms = terms * rarity.sample_weight(rows["others"]).to_numpy()[:, None]
             gaps = rows["rating_deviation"] - rows["originality_deviation"]
             root = np.sqrt(rows["weight"].to_numpy())
             weights = linalg.lstsq(terms * root[:, None], gaps * root)[0]
             scores = rows["originality"] + terms @ weights
             case = f"{name}, sharpness {sharpness}"
-            yield from zip([case] * 2, rarity.Weights._fields, weights, strict=True)
+            yield from ((case, *each) for each in zip(rarity.Weights._fields, weights, strict=True))
             yield case, "r within prompts", within_prompt_r(scores, rows["rating"], rows["cell"])
 
 

@@ -35,14 +35,14 @@ class Variances(NamedTuple):
     """
 
     level: float = 0.5
-    prompt_level: float = 0.025
+    prompt_level: float = 0.03
     slope: float = 0.05  # on the score so far
-    prompt_slope: float = 0.03
-    rarity: float = 0.003
-    length: float = 0.003
+    prompt_slope: float = 0.04
+    rarity: float = 0.002
+    length: float = 0.002
     kind: float = 0.5  # the kind of response, under any prompt
-    kind_within_prompt: float = 0.015
-    idea: float = 0.38  # within a prompt
+    kind_within_prompt: float = 0.017
+    idea: float = 0.37  # within a prompt
     idea_sharpness: float = 2.3  # no variance: how soon two ideas stop being alike
     rater: float = 0.1
     noise: float = 0.12

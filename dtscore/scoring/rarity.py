@@ -21,11 +21,12 @@ class Weights(NamedTuple):
 
     originality: float  # beyond the 1 that it has without a sample
     rarity: float  # per standard deviation of the model's training ratings
+    product: float  # of the two: being rare helps a good idea more than a poor one
 
 
 # `benchmarks/study_tuning.py` fits these on the studies and prompts of ocsai-sources.
-KNOWN_PROMPT = Weights(originality=-0.24, rarity=0.97)
-NEW_PROMPT = Weights(originality=-0.1, rarity=1.5)
+KNOWN_PROMPT = Weights(originality=-0.66, rarity=1.12, product=0.62)
+NEW_PROMPT = Weights(originality=-0.51, rarity=1.19, product=0.6)
 HALF_WEIGHT_AT = 50  # other participants' responses
 
 
@@ -54,7 +55,7 @@ def with_rarity(rows: pd.DataFrame, units: Units) -> pd.Series:
     A known prompt keeps its mean. To the model, every answer to a new prompt looks unusual, while
     raters judge it against the others; so a new prompt gets the mean of the training ratings.
     """
-    gains = deviations(rows, ["originality", "rarity"]) * [1, units.spread]
+    gains = terms(rows, units)
     weights = np.where(rows[["known_prompt"]], KNOWN_PROMPT, NEW_PROMPT)
     prompt_mean = rows["originality"] - gains["originality"]
     to_usual_level = (units.mean - prompt_mean).mask(rows["known_prompt"], 0)
@@ -62,6 +63,13 @@ def with_rarity(rows: pd.DataFrame, units: Units) -> pd.Series:
     # Nonsense and padding are rare too, but earn nothing by that.
     credit = rows["credit"].where(_is_answer(rows), 0)
     return rows["originality"] + np.minimum(shift, credit * shift)
+
+
+def terms(rows: pd.DataFrame, units: Units) -> pd.DataFrame:
+    """A column for each of the Weights, in rating points."""
+    rarity, above_usual = rows["rarity"], rows["originality"] - units.mean
+    columns = rows.assign(rarity=rarity * units.spread, product=rarity * above_usual)
+    return deviations(columns, list(Weights._fields))
 
 
 def sample_weight(others: pd.Series) -> pd.Series:

@@ -20,7 +20,7 @@ from dtscore.stats.intervals import conformal_factor, conformal_interval
 FEWEST_TO_CALIBRATE = 19
 # How far, in standard deviations of the training ratings, a 90% interval must reach to allow for
 # an unknown lab's level for a prompt. `benchmarks/study_tuning.py` measures it.
-LENIENCY_REACH = 0.89
+LENIENCY_REACH = 0.87
 
 
 @dataclass(frozen=True)
