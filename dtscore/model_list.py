@@ -13,7 +13,7 @@ class ShippedModel(NamedTuple):
 # The first that fits a task and a language is their default.
 MODELS = {
     "aut-english": ShippedModel("uses", True, 90, "alternate uses in English"),
-    "aut-english-large": ShippedModel("uses", True, 440, "English uses, more accurately"),
+    "aut-english-large": ShippedModel("uses", True, 530, "English uses, more accurately"),
     "aut-english-1": ShippedModel("uses", True, 90, "English uses, as in version 0.1"),
     "aut-multilingual": ShippedModel("uses", False, 480, "alternate uses in other languages"),
     "instances-english": ShippedModel("instances", True, 90, "instances in English"),

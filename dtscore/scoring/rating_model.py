@@ -78,7 +78,7 @@ class RatingModel:
         spellings = sorted(plain_prompt(str(prompt)) for prompt in table["prompt"].unique())
         prompts = list({prompt_key(prompt): prompt for prompt in spellings}.values())
         speller = Speller.fit(table["response"], encoder) if settings.mend_spelling else None
-        reader = Reader(encoder, task, prompts, speller)
+        reader = Reader(encoder, task, prompts, speller, settings.second_encoder)
         views, numbers = reader.views(table), reader.prompt_numbers(table)
         projection = Projection.fit(views, settings)
         points, measures, wording = projection.transform(views), views.measures, views.wording
@@ -115,7 +115,8 @@ class RatingModel:
 
     @property
     def reader(self) -> Reader:
-        return Reader(self.encoder, self.task, self.prompts, self.speller)
+        second_encoder = self.settings.second_encoder
+        return Reader(self.encoder, self.task, self.prompts, self.speller, second_encoder)
 
     @property
     def known_prompts(self) -> list[str]:

@@ -22,7 +22,8 @@ class Reader:
     encoder: str
     task: Task
     prompts: list[str]  # those of the training responses
-    speller: Speller | None = None
+    speller: Speller | None
+    second_encoder: str
 
     def texts(self, table: pd.DataFrame) -> list[str]:
         """The responses as the model reads them."""
@@ -49,7 +50,12 @@ class Reader:
             new[prompt] if number == NEW_PROMPT else known[number]
             for prompt, number in zip(table["prompt"], self.prompt_numbers(table), strict=True)
         ]
-        return read_views(spelled, self.texts(table), self.encoder, self.task)
+        texts = self.texts(table)
+        views = read_views(spelled, texts, self.encoder, self.task)
+        if self.second_encoder:
+            second = read_views(spelled, texts, self.second_encoder, self.task)
+            views = views._replace(vectors=np.concatenate([views.vectors, second.vectors], axis=2))
+        return views
 
 
 def _start(prompt: str) -> str:

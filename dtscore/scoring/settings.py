@@ -11,6 +11,8 @@ class Settings:
     view_weights: tuple[float, ...] = (0.11, 0.035, 0.03, 0.02, 0.04)
     measure_weights: tuple[float, ...] = (0.003, 0.02)
 
+    second_encoder: str = ""  # its views stand beside those of the model's encoder
+
     # Principal components kept. Each takes about half a byte per training response in the file.
     broad_components: int = 512
     near_components: int = 256

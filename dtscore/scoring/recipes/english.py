@@ -16,7 +16,7 @@ TASKS = ("instances", "consequences", "completion")
 USES_SETTINGS = Settings(
     character_variance=0.1, mend_spelling=True, discount_padding=True, discount_non_answers=True
 )
-LARGE_SETTINGS = replace(USES_SETTINGS)
+LARGE_SETTINGS = replace(USES_SETTINGS, second_encoder=MINILM)
 # Principal components keep the files small, though there are few rows.
 TASK_SETTINGS = Settings(
     broad_components=384, near_components=128, fewest_to_reduce=0, character_variance=0.1
