@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from parts import run_parts
 
 import dtscore
 from dtscore.datasets import load_dataset
@@ -17,7 +18,6 @@ from dtscore.features.alterations import nonsense_string, with_phrases
 from dtscore.scoring import Scorer
 from dtscore.studies.approaches.robustness import CHANGES
 
-OUT = Path(__file__).parents[1] / "reports" / "benchmarks"
 CASES = tomllib.loads(Path(__file__).with_name("wording_cases.toml").read_text(encoding="utf-8"))
 SCORES = ["originality", "study_score"]
 ALTERED = 300  # few enough that the altered rows do not become a common idea themselves
@@ -70,14 +70,12 @@ def _no_ideas(scorer: Scorer, study: pd.DataFrame) -> Iterator[tuple]:
     yield "terse real ideas", "mean", len(terse), *terse.mean()
 
 
-def main() -> None:
+def wording() -> pd.DataFrame:
     study = load_dataset("patterson-2023-english2")
     models = ("aut-english", "aut-english-1", "aut-english-large")
     tables = {name: measure(dtscore.load_scorer(name), study) for name in models}
-    table = pd.concat(tables, names=["model"]).reset_index("model").round(3)
-    table.to_csv(OUT / "scorer_wording.csv", index=False)
-    print(table.to_string(index=False))
+    return pd.concat(tables, names=["model"]).reset_index("model")
 
 
 if __name__ == "__main__":
-    main()
+    run_parts("scorer", [wording])
