@@ -25,7 +25,11 @@ FOLDER = cache_folder("benchmarks")
 _PROMPT_FOLDS = 4
 # The two discounts touch 1 real response in 100, and would double the time of each fit.
 _SETTINGS = replace(
-    USES_SETTINGS, discount_padding=False, discount_non_answers=False, most_decoys=2_000
+    USES_SETTINGS,
+    discount_padding=False,
+    discount_non_answers=False,
+    most_decoys=2_000,
+    short_salads=0,
 )
 Result = TypeVar("Result")
 

@@ -1,6 +1,7 @@
 """Made-up non-answers, from which the scorer learns what one looks like."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -10,12 +11,17 @@ import pandas as pd
 from dtscore.features.alterations import nonsense_string, pick
 from dtscore.features.encoder import load_encoder
 from dtscore.features.text import clean_text, segmented_words
+from dtscore.scoring.spelling import english_words, whole_words
 from dtscore.scoring.task import Task
 
 _KEYBOARD_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _BEFORE_A_REMARK = {"en": ("", "", "", "sorry, ", "um ", "honestly ", "well ")}
 _AFTER_A_REMARK = {"en": ("", "", "", ".", "!", " lol", " sorry")}
 _SHORTEST_TOKEN = 4  # shorter ones are mostly pieces of words
+_FUNCTION_TOKENS = 1_000  # an encoder's vocabulary begins with these
+_CONTENT_WORD_USES = range(2, 200)  # in the responses: rarer ones are typos, commoner ones glue
+_ORDINARY = 9  # the dictionary's commonness of a word that anyone might think of
+_INFLECTIONS = ("ed", "ly", "s", "ing")
 
 
 def make_decoys(table: pd.DataFrame, most: int, encoder: str, task: Task) -> pd.DataFrame:
@@ -52,6 +58,23 @@ def make_decoys(table: pd.DataFrame, most: int, encoder: str, task: Task) -> pd.
     ]
     decoys = [kinds[row % len(kinds)](prompt) for row, prompt in enumerate(prompts)]
     return pd.DataFrame({"prompt": prompts, "response": decoys})
+
+
+def make_salads(table: pd.DataFrame, count: int, encoder: str) -> pd.DataFrame:
+    """The table's prompts with a few unrelated English words, of the kind that people make up."""
+    uses = Counter(word for text in table["response"] for word in segmented_words(text.lower()))
+    own = [word for word, used in uses.items() if used in _CONTENT_WORD_USES and word.isalpha()]
+    tokens = whole_words(encoder)[_FUNCTION_TOKENS:]
+    ordinary = [word for word in tokens if english_words().get(word, 0) >= _ORDINARY]
+    pools = [
+        [word for word in pool if len(word) >= _SHORTEST_TOKEN and not word.endswith(_INFLECTIONS)]
+        for pool in (own, own, ordinary)
+    ]
+    random = np.random.default_rng(0)
+    lengths = random.choice([3, 3, 3, 4, 4, 5], count)
+    salads = [" ".join(pick(pick(pools, random), random) for _ in range(n)) for n in lengths]
+    prompts = table["prompt"].sample(count, replace=True, random_state=1).tolist()
+    return pd.DataFrame({"prompt": prompts, "response": salads})
 
 
 def scripts_of(text: str) -> set[str]:

@@ -104,6 +104,8 @@ def _arrays(scorer: "Scorer") -> Arrays:
     store("new_prompts.expected", scorer.new_prompts.expected, _EXPECTED_ERROR)
     store("non_answers", scorer.non_answers, _NON_ANSWERS)
     store("non_answers", scorer.non_answers.network, _NETWORK)
+    if scorer.non_answers.salad:
+        store("non_answers.salad", scorer.non_answers.salad, _NETWORK)
     if model.speller:
         store("speller", model.speller, _SPELLER)
     if scorer.padding:
@@ -153,12 +155,14 @@ def _parts(arrays: Arrays) -> dict[str, Any]:
         languages=header["languages"],
     )
     centre, spread = stored("non_answers", _NON_ANSWERS)
+    has_salad = "non_answers.salad.bias" in arrays
     non_answers = NonAnswerModel(
         centre=centre,
         spread=spread,
         network=Network(*stored("non_answers", _NETWORK)),
         threshold=header["non_answer_threshold"],
         scripts=header["scripts"],
+        salad=Network(*stored("non_answers.salad", _NETWORK)) if has_salad else None,
     )
     padding = None
     if "padding.line" in arrays:

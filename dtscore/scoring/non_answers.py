@@ -1,7 +1,7 @@
 """Telling answers from non-answers: gibberish, "idk", word salad, the prompt repeated."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -12,7 +12,7 @@ from scipy.special import expit, logit
 from dtscore.features.prompts import prompt_key
 from dtscore.features.text import segmented_words, words
 from dtscore.scoring.batching import evenly_spaced
-from dtscore.scoring.decoys import scripts_of
+from dtscore.scoring.decoys import make_salads, scripts_of
 from dtscore.scoring.network import Network
 from dtscore.scoring.rating_model import RatingModel
 from dtscore.scoring.task import Task
@@ -20,9 +20,10 @@ from dtscore.scoring.task import Task
 _RUN_OF_KEYS = regex.compile("asdf|sdfg|qwert|zxcv|hjkl")
 _ODD = "reads like gibberish, word salad or a remark"
 _FALSE_ALARMS = 0.0025  # the share of rated responses that may be taken for non-answers
-# Doubt grows over this span of log odds around the threshold. A wider one costs accuracy, since
+_SALAD_FALSE_ALARMS = 0.001  # and the share that may be taken for a short salad
+# Doubt grows over this span of log odds above the threshold. A shorter one costs accuracy, since
 # the most original real responses look a little like salad.
-_DOUBT = np.array([-1, 1])
+_DOUBT = np.array([0, 3])
 _SURE = 0.999
 _MOST_ANSWERS = 20_000
 _USUAL_SCRIPT_SHARE = 0.01  # a script is the task's own if this share of the responses use it
@@ -63,6 +64,7 @@ class NonAnswerModel:
     network: Network
     threshold: float
     scripts: list[str]  # of the training responses: LATIN, CJK and so on; none allows any
+    salad: Network | None = None  # a second one, for three to five unrelated words
 
     @classmethod
     def fit(
@@ -78,26 +80,39 @@ class NonAnswerModel:
         threshold = max(0.5, float(np.quantile(suspicion[~is_fake], 1 - _FALSE_ALARMS)))
         scripts = Counter(name for text in table["response"] for name in sorted(scripts_of(text)))
         usual = [name for name, rows in scripts.items() if rows >= _USUAL_SCRIPT_SHARE * len(table)]
-        return cls(centre, spread, network, threshold, [] if model.languages else usual)
+        fitted = cls(centre, spread, network, threshold, [] if model.languages else usual)
+        return fitted._with_salads(model, table, real) if model.settings.short_salads else fitted
+
+    def _with_salads(self, model: RatingModel, table: pd.DataFrame, real: np.ndarray) -> Self:
+        """Short salads are so like terse ideas that one network for all would miss more remarks."""
+        salads = make_salads(table, model.settings.short_salads, model.encoder)
+        columns = self.standardised(np.vstack([real, model.reader.views(salads).wording]))
+        is_fake = np.arange(len(columns)) >= len(real)
+        network, suspicion = Network.fit(columns, is_fake)
+        threshold = np.quantile(suspicion[~is_fake], 1 - _SALAD_FALSE_ALARMS)
+        to_shared_threshold = float(logit(self.threshold) - logit(min(threshold, _SURE)))
+        return replace(self, salad=replace(network, bias=network.bias + to_shared_threshold))
 
     def judge(self, table: pd.DataFrame, wording: np.ndarray, task: Task) -> pd.DataFrame:
         """Each row's `suspicion` from 0 to 1, the reason if it is suspect, and whether for sure."""
-        suspicion = expit(self.network(self.standardised(wording)))
+        columns = self.standardised(wording)
+        log_odds = [network(columns) for network in (self.network, self.salad) if network]
+        suspicion = expit(np.max(log_odds, axis=0))
         pairs = zip(table["prompt"], table["response"], strict=True)
         certain = np.array([certain_reason(prompt, response, task) for prompt, response in pairs])
         likely = [self._likely_reason(response) for response in table["response"]]
         by_rule = np.where(certain != "", certain, likely)
         by_network = np.where(suspicion > self.threshold, _ODD, "")
-        columns = {
+        judged = {
             "suspicion": np.where(by_rule != "", 1, suspicion),
             "non_answer": np.where(by_rule != "", by_rule, by_network).tolist(),
             "certain_non_answer": certain != "",
         }
-        return pd.DataFrame(columns, table.index)
+        return pd.DataFrame(judged, table.index)
 
     def sense(self, suspicion: np.ndarray) -> np.ndarray:
         """1 for what is no doubt an answer, falling to 0 for what is no doubt none."""
-        return np.interp(suspicion, expit(logit(min(self.threshold, _SURE)) + _DOUBT), [1, 0])
+        return np.interp(logit(suspicion), logit(min(self.threshold, _SURE)) + _DOUBT, [1, 0])
 
     def standardised(self, wording: np.ndarray) -> np.ndarray:
         return _standardised(wording, self.centre, self.spread)

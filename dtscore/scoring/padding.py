@@ -18,7 +18,9 @@ _COPIES = 6_000
 _COMMON_TOKENS = 5_000  # an encoder's vocabulary lists its commonest words first
 _SHORTEST_RARE_WORD = 5
 # The probabilities at which the discount begins and is full. 1 in 100 real responses is above 0.8.
-_DOUBT = (0.85, 0.98)
+_DOUBT = (0.95, 0.995)
+# In standard deviations of the ratings. Freely written prose gains twice as much as the copies do.
+_FURTHER_DISCOUNT = 0.4
 _COUNT_WEIGHT = 0.5  # of a word count's logarithm, beside views of unit length
 
 
@@ -48,7 +50,8 @@ class PaddingModel:
             ]
         )
         network, _ = Network.fit(columns, np.arange(len(columns)) >= len(table))
-        return cls(network, np.polyfit(fake.scores, real.scores[chosen], 1))
+        plain = real.scores[chosen] - _FURTHER_DISCOUNT * model.spread
+        return cls(network, np.polyfit(fake.scores, plain, 1))
 
     def padded(
         self,

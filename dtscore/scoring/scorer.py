@@ -170,8 +170,7 @@ class Scorer:
             credit *= 1 - padded
         sense = self.non_answers.sense(suspicion)
         if self.model.settings.discount_non_answers:
-            low_score = max(self.model.mean - self.model.spread, self.model.scale[0])
-            scores = sense * scores + (1 - sense) * np.minimum(scores, low_score)
+            scores = sense * scores + (1 - sense) * self.model.scale[0]
         return np.clip(scores, *self.model.scale), credit * sense
 
     def _intervals(self, estimates: Estimates, scores: np.ndarray) -> Intervals:

@@ -34,6 +34,7 @@ class Settings:
     # A Gaussian process needs memory for the square of its rows, so more are split among several.
     most_per_kernel: int = 18_000
     most_decoys: int = 5_000  # made-up non-answers to learn from
+    short_salads: int = 0  # made-up strings of English words, for a network of their own
 
     # Three guards against scoring the wording. The first two are for English alone.
     mend_spelling: bool = False

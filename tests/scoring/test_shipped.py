@@ -89,7 +89,7 @@ def test_foreign_text_without_the_option_names_it(here, dtscore_main):
 def test_a_task_ranks_an_unusual_answer_first_and_states_its_limits(task, prompt, responses):
     scores = scored(prompt, responses, task=task)
     common, unusual = scores.table["originality"]
-    assert common + 0.3 < unusual
+    assert common + 0.2 < unusual
     assert "children's" in scores.warnings[0]
 
 

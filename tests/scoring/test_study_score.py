@@ -35,12 +35,14 @@ def test_rarity_is_the_soft_minimum_distance_to_other_people_s_ideas():
 
 
 def test_the_commonest_idea_for_a_new_prompt_falls():
-    common = ["hold pencils", "pencil holder", "store pens"] * 12
-    rare = ["telephone", "candle mould", "stilts", "drum", "cut biscuits", "pinhole camera"] * 2
+    common = ["hold pencils", "pencil holder", "store pens", "plant pot", "cup", "vase"] * 6
+    rare = ["stilts", "candle mould", "telephone", "drum", "cut biscuits", "pinhole camera"]
     table = dtscore.score(pd.DataFrame({"prompt": "tin can", "response": common + rare})).table
-    assert table["rarity"][0] < table["rarity"][38]
-    assert table["study_score"][0] < table["originality"][0] - 0.1
-    assert table["study_score"][38] > table["study_score"][0] + 0.5
+    pencils, stilts = table.loc[0], table.loc[len(common)]
+    assert pencils["rarity"] < stilts["rarity"]
+    assert pencils["study_score"] < pencils["originality"] - 0.2
+    lead = stilts[["originality", "study_score"]] - pencils[["originality", "study_score"]]
+    assert lead["study_score"] > lead["originality"] + 0.2
 
 
 @pytest.mark.parametrize("columns", [["participant", "prompt", "response"], ["prompt", "response"]])
@@ -70,14 +72,15 @@ def test_an_unknown_lab_gets_wider_intervals_than_the_model_s_own_raters(first):
 
 def test_ratings_teach_the_scale_and_the_prompts_levels_with_honest_intervals(unrated):
     start = dtscore.score(unrated, reading={"scale": [0, 100]}, audit=80)
-    held = []
+    held, errors = [], []
     for seed in range(10):
         truth, audit = lab_of(start, seed), start.table["audit"]
         table = start.with_ratings(truth[audit]).table[~audit]
-        errors = table["study_score"] - truth[~audit]
-        assert errors.groupby(table["prompt"]).mean().abs().max() < 3 and errors.std() < 6.5
+        errors.append(table.assign(error=table["study_score"] - truth[~audit]))
         assert table["final_score"].between(table["study_low"], table["study_high"]).all()
         held.append(truth[~audit].between(table["study_low"], table["study_high"]).mean())
+    by_prompt = pd.concat(errors).groupby("prompt")["error"]
+    assert by_prompt.mean().abs().max() < 2 and by_prompt.std().max() < 6.5
     assert 0.85 < np.mean(held) < 0.95
 
 

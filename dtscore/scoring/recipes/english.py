@@ -14,7 +14,11 @@ from dtscore.scoring.training_rows import training_table
 SCALE = (1.0, 5.0)
 TASKS = ("instances", "consequences", "completion")
 USES_SETTINGS = Settings(
-    character_variance=0.1, mend_spelling=True, discount_padding=True, discount_non_answers=True
+    character_variance=0.1,
+    short_salads=6_000,
+    mend_spelling=True,
+    discount_padding=True,
+    discount_non_answers=True,
 )
 LARGE_SETTINGS = replace(USES_SETTINGS, second_encoder=MINILM)
 # Principal components keep the files small, though there are few rows.
