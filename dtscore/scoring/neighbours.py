@@ -16,7 +16,7 @@ PROMPT_SIGNALS = (
     *("log_duplicate_share", "duplicate_gap", "neighbour_gap", "neighbour_spread"),
 )
 SIGNALS = (*GENERAL_SIGNALS, *PROMPT_SIGNALS)
-HIGHEST_SIMILARITIES = slice(1, 3)  # their place among the signals
+ESTIMATE, HIGHEST_SIMILARITIES = 0, slice(1, 3)  # their places among the signals
 
 # A similarity raised to a power is a narrower kernel. With these, only near-duplicates keep any
 # weight in the near space, and a few dozen neighbours in the broad one.

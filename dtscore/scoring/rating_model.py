@@ -14,7 +14,7 @@ from dtscore.features.prompts import plain_prompt, prompt_key
 from dtscore.scoring.characters import character_features, count_ngrams, inverse_frequencies
 from dtscore.scoring.correction import Correction
 from dtscore.scoring.kernel import Inputs, KernelModel, Targets
-from dtscore.scoring.neighbours import HIGHEST_SIMILARITIES, SIGNALS
+from dtscore.scoring.neighbours import ESTIMATE, HIGHEST_SIMILARITIES, SIGNALS
 from dtscore.scoring.projection import Points, Projection
 from dtscore.scoring.response_reader import Reader
 from dtscore.scoring.settings import Settings
@@ -98,16 +98,26 @@ class RatingModel:
         signals = np.hstack([np.vstack(known)[table_order], measures])
         general_signals = np.vstack(new)[table_order]
         ratings = np.concatenate([kernel.ratings for kernel in kernels])[table_order].astype(float)
-        correction, shifts = Correction.fit(signals, ratings - signals[:, 0], targets.groups)
+        correction, shifts = Correction.fit(signals, ratings - signals[:, ESTIMATE], targets.groups)
 
-        ends = np.asarray(scale, dtype=float)
         model = cls(
-            *(encoder, task, settings, prompts, mean, spread, ends),
-            *(projection, idf, list(kernels), correction, speller, list(by_language)),
+            encoder=encoder,
+            task=task,
+            settings=settings,
+            prompts=prompts,
+            mean=mean,
+            spread=spread,
+            scale=np.asarray(scale, dtype=float),
+            projection=projection,
+            character_idf=idf,
+            kernels=list(kernels),
+            correction=correction,
+            speller=speller,
+            languages=list(by_language),
         )
         all_known = np.ones(len(table), dtype=bool)
-        known_scores = model._on_scale(signals[:, 0] + shifts)
-        new_scores = model._on_scale(general_signals[:, 0])
+        known_scores = model._on_scale(signals[:, ESTIMATE] + shifts)
+        new_scores = model._on_scale(general_signals[:, ESTIMATE])
         return model, HeldOut(
             Estimates(known_scores, signals, all_known, points, wording),
             Estimates(new_scores, general_signals, ~all_known, points, wording),
@@ -130,7 +140,7 @@ class RatingModel:
         characters = _characters(self.reader, table, prompts, self.character_idf, self.settings)
         combined = self._signals(Inputs(points, prompts, characters), known)
         signals = np.hstack([combined, views.measures])
-        standardised = signals[:, 0] + np.where(known, self.correction(signals), 0)
+        standardised = signals[:, ESTIMATE] + np.where(known, self.correction(signals), 0)
         return Estimates(self._on_scale(standardised), signals, known, points, views.wording)
 
     def _signals(self, inputs: Inputs, known: np.ndarray) -> np.ndarray:

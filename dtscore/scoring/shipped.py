@@ -24,7 +24,7 @@ def load_scorer(
     if path and (path not in MODELS or Path(path).is_file()):
         scorer = Scorer.load(path)
         _check_task(str(path), scorer.task.name, task)
-        return scorer
+        return _in_language(str(path), scorer, language and code)
     name = str(path or _default_model(code, task_name(task)))
     _check_task(name, MODELS[name].task, task)
     _check_language(name, code)
@@ -72,6 +72,19 @@ def _shipped(name: str) -> Scorer:
     return Scorer.load(shipped_file(name))
 
 
+def _in_language(file: str, scorer: Scorer, asked: str | None) -> Scorer:
+    """A saved model, once it is clear that it suits the language that was asked for."""
+    its_language = scorer.task.language
+    if not its_language:  # a copy of the multilingual model
+        _check_language("aut-multilingual", asked or "en")
+        return scorer.with_task(find_task(scorer.task.name, asked))
+    # One that was trained from nothing with no language named may have learned any.
+    unnamed = its_language == "en" and not scorer.lessons and "purpose" not in scorer.about
+    if asked and asked != its_language and not unnamed:
+        raise _other_language(file, its_language, asked)
+    return scorer
+
+
 def _default_model(language: str, task: str) -> str:
     for name, model in MODELS.items():
         if model.task == task and model.english == (language == "en"):
@@ -94,12 +107,16 @@ def _check_task(model: str, its_task: str, asked: str | None) -> None:
 
 def _check_language(name: str, language: str) -> None:
     if MODELS[name].english and language != "en":
-        raise InputError(
-            f"The model {name} is for English, not {LANGUAGES[language]}. Leave out "
-            f"{option('language')} or {option('model')}."
-        )
+        raise _other_language(name, "en", language)
     if not MODELS[name].english and language == "en":
         raise InputError(
             f"The model {name} is for languages other than English. Name one, as in "
             f"{option('language', 'de')}."
         )
+
+
+def _other_language(model: str, its_language: str, asked: str) -> InputError:
+    return InputError(
+        f"The model {model} is for {LANGUAGES[its_language]}, not {LANGUAGES[asked]}. Leave out "
+        f"{option('language')} or {option('model')}."
+    )

@@ -68,8 +68,8 @@ def study_scores(
         fit, gaps = _lab_gaps(sample, (given - scores) / spread, ratings.numbers, variances)
         scores = (scores + spread * gaps).clip(*scale)
 
-    calibrating = given.notna() & (audit | ~np.bool(audit_is_done(audit, given)))
-    if calibrating.sum() >= FEWEST_TO_CALIBRATE:
+    calibrating = _calibrating(rows, given, audit)
+    if rows[SHEET_ID][calibrating].nunique() >= FEWEST_TO_CALIBRATE:
         sizes = error_sizes(rows)
         factor = conformal_factor((given - scores)[calibrating], sizes[calibrating])
     else:
@@ -78,6 +78,15 @@ def study_scores(
     low, high = conformal_interval(scores, sizes, factor, scale)
     columns = {"study_score": scores, "study_low": low, "study_high": high}
     return Fitted(pd.DataFrame(columns), fit, rows.index[calibrating])
+
+
+def _calibrating(rows: pd.DataFrame, given: pd.Series, audit: pd.Series) -> pd.Series:
+    """The audit's rated rows, once it is done. Until then, one row for each rated response."""
+    if audit_is_done(audit, given):
+        return given.notna() & audit
+    # A sheet's rating reaches every twin, and is still one rating.
+    rated = rows.assign(given=given).dropna(subset="given").sort_values(["given", "start"])
+    return pd.Series(rows.index.isin(rated.drop_duplicates(SHEET_ID).index), rows.index)
 
 
 def _reach_without_ratings(rows: pd.DataFrame, units: Units) -> pd.Series:

@@ -87,8 +87,8 @@ def describe_ratings(
                 "Until then, the intervals rest on whichever rows are rated, and are too wide or "
                 "too narrow if those are not typical."
                 if len(calibrated_on)
-                else f"With fewer than {FEWEST_TO_CALIBRATE} ratings, the intervals keep the width "
-                "that they have without any."
+                else f"With fewer than {FEWEST_TO_CALIBRATE} distinct responses rated, the "
+                "intervals keep the width that they have without any."
             )
         )
     overall = agreement(rows["originality"], ratings)

@@ -133,7 +133,7 @@ def _typed_over_final(
     differs = changed & by_hand & (gap > np.where(derived, 0.5, _ROUNDING))
     _warn_of_derived("final_score", final[differs], HUMAN_RATING, account)
     new = final[changed & ~rated]
-    fractions = (to_numbers(new) * 2 % 1 > 0).sum()
+    fractions = (to_numbers(new) % 0.5 > 0).sum()  # people type whole and half points
     if fractions > max(_FEW_ROWS, _MOST_OVERTYPED * (~rated).sum()):
         raise InputError(
             f"final_score of {responses.source['name']} differs from what dtscore wrote in "

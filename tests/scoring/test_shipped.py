@@ -55,6 +55,13 @@ def test_a_prompt_may_be_in_english_and_a_language_may_be_named():
     assert certain_reason("knife", "Messer", find_task("uses", "de")) == "repeats the prompt"
 
 
+def test_a_saved_model_keeps_to_its_language(tmp_path):
+    dtscore.load_scorer(shipped_file("aut-multilingual"), language="de").save(tmp_path / "de.npz")
+    assert dtscore.load_scorer(tmp_path / "de.npz").task == find_task("uses", "de")
+    with pytest.raises(InputError, match="is for German, not French"):
+        dtscore.load_scorer(tmp_path / "de.npz", language="fr")
+
+
 def test_elaboration_counts_chinese_words():
     scores = scored("砖头", ["磨成粉末当颜料画画"], language="zh")
     assert 4 <= scores.people()["elaboration"][0] <= 6
@@ -101,6 +108,8 @@ def test_a_task_ranks_an_unusual_answer_first_and_states_its_limits(task, prompt
         ({"path": "aut-english", "language": "de"}, "is for English, not German"),
         ({"path": "aut-english", "task": "instances"}, "is for the task 'uses'"),
         ({"path": "aut-multilingual"}, "other than English"),
+        ({"path": shipped_file("aut-multilingual")}, "other than English"),
+        ({"path": shipped_file("aut-english"), "language": "de"}, "is for English, not German"),
         ({"language": "Germn"}, "German"),
     ],
 )
@@ -115,7 +124,9 @@ def test_every_shipped_model_is_listed_and_can_be_rebuilt_and_all_fit_in_70_mb(d
     assert sum(file.stat().st_size for file in files) <= 70e6
     card = (Path(__file__).parents[2] / "docs" / "model-card.md").read_text(encoding="utf-8")
     for file in files:
-        assert f"| `{file.stem}` | `{dtscore.load_scorer(file).version}` |" in card
+        language = None if MODELS[file.stem].english else "de"
+        version = dtscore.load_scorer(file, language=language).version
+        assert f"| `{file.stem}` | `{version}` |" in card
     assert set(MODELS) <= set(dtscore_main("score", "--help").stdout.split())
 
 

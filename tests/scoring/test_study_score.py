@@ -84,6 +84,16 @@ def test_ratings_teach_the_scale_and_the_prompts_levels_with_honest_intervals(un
     assert 0.85 < np.mean(held) < 0.95
 
 
+def test_one_rating_of_a_common_response_does_not_set_the_intervals(unrated):
+    doorstops = pd.DataFrame({"participant": range(40), "prompt": "brick", "response": "doorstop"})
+    scores = dtscore.score(pd.concat([doorstops, unrated], ignore_index=True))
+    rated = scores.with_ratings(dict.fromkeys(doorstops.index, 1))
+    before, after = (
+        (table["study_high"] - table["study_low"]).mean() for table in (scores.table, rated.table)
+    )
+    assert after == pytest.approx(before, rel=0.15)
+
+
 def test_adding_a_rating_encodes_nothing_and_can_be_withdrawn(first, monkeypatch):
     monkeypatch.setattr(views, "load_encoder", None)
     views._memory.cache_clear()
