@@ -38,7 +38,7 @@ dependencies:
   - regex>=2024.11
   - rjieba>=0.1.13
   - safetensors>=0.4.5
-  - scikit-learn>=1.7
+  - scikit-learn>=1.7,<1.12
   - scipy>=1.14
   - seaborn-base>=0.13.2
   - shap>=0.50

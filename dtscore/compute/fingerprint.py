@@ -101,12 +101,19 @@ class _Describer(pickle.Pickler):
             members = {
                 key: member
                 for key, member in sorted(vars(value).items())
-                if isinstance(member, FunctionType) or not key.startswith(("__", "_abc_"))
+                if _is_behaviour(key, member)
             }
             return name, value.__bases__, members
         closure = [cell.cell_contents for cell in value.__closure__ or ()]
         defaults = value.__defaults__, value.__kwdefaults__
         return value.__code__, defaults, closure, _globals_used(value)
+
+
+def _is_behaviour(name: str, member: object) -> bool:
+    """Whether a class's member can change a result, unlike Python's own bookkeeping."""
+    if name.startswith("__annotate"):  # since Python 3.14, a function that gives the type hints
+        return False
+    return isinstance(member, FunctionType) or not name.startswith(("__", "_abc_"))
 
 
 def _table(table: pd.DataFrame | pd.Series) -> tuple:

@@ -63,6 +63,7 @@ def margins(x: Any, y: np.ndarray, new: Any, candidate: _Candidate = _PLAIN) -> 
     # A candidate that stops short is still judged by how it predicts.
     with (
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        warnings.catch_warnings(action="ignore", category=FutureWarning),  # see pyproject.toml
         config_context(assume_finite=True, skip_parameter_validation=True),
     ):
         model.fit(x, y)
