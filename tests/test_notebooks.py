@@ -95,7 +95,7 @@ def plan_of(name, edit=("", "")):
 @pytest.mark.parametrize("name", ["03_study1", "04_study2", "08_variants"])
 def test_the_learners_and_features_in_the_cells_are_the_built_in_ones_until_edited(name):
     def definitions(plan):
-        return fingerprint([plan.resolved_learners, plan.resolved_features])
+        return list(map(fingerprint, [*plan.resolved_learners, *plan.resolved_features]))
 
     plan = plan_of(name)
     assert definitions(plan) == definitions(replace(plan, named_learners=(), named_features={}))
@@ -124,7 +124,9 @@ def test_the_demo_renders_a_notebook_cleanly(demo, path):
     assert not report.select("script, pre, .failure")
     assert not re.findall(r"Traceback|\w+Warning|\bnan\b|\bNaN\b|<NA>|it/s", report.get_text(" "))
     assert all(report.select_one(link["href"]) for link in report.nav.select("a"))
-    assert all(figure.figcaption.get_text() for figure in report.select("figure"))
+    results = [each for each in report("figure") if not each.find_parent(class_="text_cell_render")]
+    assert results
+    assert all(figure.figcaption.get_text() for figure in results)  # prose introduces its own
 
 
 @pytest.mark.parametrize("name", [path.stem for path in NOTEBOOKS])

@@ -28,6 +28,7 @@ _PACKAGES = [
     *("gensim", "shap", "onnxruntime", "papermill"),
 ]
 _AT_THE_TOP = {"finding", "notice", "about"}
+_OF_THE_LEARNER = {"train_on", "train_reading", "space", "budget", "trees", "seed"}
 _NAME_LIKE = re.compile(r"[a-z]+(_[a-z]+)*")
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
 _TEMPLATES.filters["sentence"] = sentence_html  # it escapes the text
@@ -67,14 +68,13 @@ def report_page(executed: Executed, index: str = "") -> str:
     for number, heading in enumerate(body.find_all("h2"), 1):
         heading["id"] = f"section-{number}"
         contents.append((heading["id"], heading.get_text()))
-    parameters = executed.record["parameters"]
     return _TEMPLATES.get_template("report.html").render(
         title=executed.title,
         report=executed,
         index=index,
         body=str(body),
         contents=contents,
-        settings={setting_label(k): _in_words(v) for k, v in parameters.items() if _in_words(v)},
+        settings=_settings(executed.record["parameters"]),
         versions=versions(),
     )
 
@@ -127,6 +127,13 @@ def _belongs_in_body(output: dict) -> bool:
     plain = data.get("text/plain")
     says_nothing = plain == "" or (list(data) == ["text/plain"] and plain.startswith("<"))
     return not says_nothing and output["output_type"] != "error" and output.get("name") != "stderr"
+
+
+def _settings(parameters: Mapping[str, Any]) -> dict[str, str]:
+    """The parameters that had a part in the run, for a reader."""
+    unused = _OF_THE_LEARNER if parameters.get("learner") == "" else set()
+    used = {name: _in_words(value) for name, value in parameters.items() if name not in unused}
+    return {setting_label(name): words for name, words in used.items() if words}
 
 
 def _in_words(value: Any) -> str:

@@ -157,7 +157,9 @@ def test_a_run_stopped_twice_goes_on_and_ends_with_the_same_table(project, finis
         assert run.wait(120) == (130 if stop == signal.SIGINT else -stop)
         wait_until(lambda helpers=helpers: all(map(has_ended, helpers)))
         assert project.count("hung") == 2 * stops  # no worker went on to another fit
-        assert not re.findall("Traceback|Task was|Warning", project.output(run))
+        assert not re.findall("Traceback|Task was", project.output(run))
+        # After a kill, joblib may say that it had to clean up.
+        assert stop == signal.SIGKILL or "Warning" not in project.output(run)
     assert project.run("--jobs", 1).wait(120) == 0
     assert project.count("fit") == FITS
     assert project.table() == finished.table()

@@ -1,6 +1,7 @@
 """What a report makes of a notebook's cells and tables."""
 
 import pandas as pd
+import pytest
 from bs4 import BeautifulSoup
 from nbformat import v4
 
@@ -50,3 +51,8 @@ def test_settings_are_in_words_without_empty_ones_or_the_user_s_folders(tmp_path
         "learners: SVR",
         "random seed: 0",
     ]
+
+
+@pytest.mark.parametrize(("learner", "listed"), [("", 0), ("svr", 2)])
+def test_a_learner_s_settings_are_listed_only_if_it_ran(learner, listed):
+    assert len(report(learner=learner, train_on="sample-a").select(".settings li")) == listed

@@ -11,17 +11,15 @@ from dtscore.scoring.audit import Agreement, agreement, audit_is_done, like_the_
 from dtscore.scoring.sheet import SHEET_ID
 
 _MOST_PROMPTS_NAMED = 8
-_TRAINING_DATA = {
-    "Organisciak": "pooled by Organisciak et al. (2023)",
-    "Patterson": "pooled by Patterson et al. (2023)",
-}
+_POOLED_BY = {"Organisciak": "Organisciak et al. (2023)", "Patterson": "Patterson et al. (2023)"}
 
 
 def scoring(scores: Scores) -> str:
     """How the machine's scores came about, and what limits them."""
     scorer, rows = scores.scorer, scores.rows.dropna(subset="originality")
     about, (low, high) = scorer.about, scores.ratings.scale
-    origins = joined(text for name, text in _TRAINING_DATA.items() if name in about["credit"])
+    works = joined(work for author, work in _POOLED_BY.items() if author in about["credit"])
+    origins = works and f"pooled by {works}"
     rated = counted(about["responses"], "rated response")
     if scorer.lessons:
         data = f"rated responses{f' {origins}' * bool(origins)}, and adapted to {rated} of our own"
