@@ -4,6 +4,7 @@ Run `python benchmarks/cost.py` in a git checkout on an idle machine, or name so
 writes reports/benchmarks/cost_*.
 """
 
+import compileall
 import io
 import os
 import subprocess
@@ -29,7 +30,7 @@ SCORE = ["score", "in.csv", "-o", "scored.csv", "--people", "people.csv"]
 
 
 def scoring() -> pd.DataFrame:
-    """The median of three runs. All responses are distinct, so none is spared the encoder."""
+    """The median of three runs, or one of the large model. No response repeats another."""
     english = _distinct(training_table("ocsai-2023"), STUDY)
     german = _distinct(load_corpus().query("language == 'de'"), STUDY)
     cases = {
@@ -42,8 +43,9 @@ def scoring() -> pd.DataFrame:
     }
     runs = [
         {"case": case, **_measure(table, [*SCORE, *options], released)}
-        for _ in range(3)
+        for turn in range(3)
         for case, (table, options, released) in cases.items()
+        if turn == 0 or "large" not in case
     ]
     return pd.DataFrame(runs).groupby("case", as_index=False, sort=False).median().round(2)
 
@@ -96,6 +98,7 @@ def _measure(table: pd.DataFrame, arguments: list[str], released: bool = False) 
         kept = table if arguments[0] == "train" else table.drop(columns="rating", errors="ignore")
         kept.to_csv(Path(folder) / "in.csv", index=False)
         code = _first_release(Path(folder)) if released else CHECKOUT
+        compileall.compile_dir(code / "dtscore", quiet=1)  # as an installation would leave it
         start, peak, cpu = time.perf_counter(), 0, 0.0
         process = psutil.Popen(
             [sys.executable, "-m", "dtscore", *arguments],
@@ -114,11 +117,9 @@ def _measure(table: pd.DataFrame, arguments: list[str], released: bool = False) 
 
 
 def _first_release(folder: Path) -> Path:
-    """Its package, unpacked and compiled as an installation would leave it."""
     archive = subprocess.check_output(["git", "archive", FIRST_RELEASE, "dtscore"], cwd=CHECKOUT)
     with tarfile.open(fileobj=io.BytesIO(archive)) as files:
         files.extractall(folder / "release", filter="data")
-    subprocess.run([sys.executable, "-m", "compileall", "-q", folder / "release"], check=True)
     return folder / "release"
 
 

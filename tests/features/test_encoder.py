@@ -114,6 +114,20 @@ def test_a_damaged_file_is_named(stored_file):
     assert str(path) in str(failure.value)
 
 
+def test_a_damaged_copy_of_the_graph_is_made_again(tmp_path, monkeypatch):
+    monkeypatch.setenv("DTSCORE_CACHE", str(tmp_path))
+
+    def vector():
+        return PublishedExport(load_encoder(MINILM).files, most_tokens=8).embed(["a door stop"])
+
+    first = vector()
+    (kept,) = tmp_path.glob("encoders/*")
+    whole = kept.read_bytes()
+    kept.write_bytes(whole[:-1000] + bytes(1000))
+    assert np.array_equal(vector(), first)
+    assert kept.read_bytes() == whole
+
+
 def test_the_encoder_keeps_no_telemetry(tmp_path):
     """Left on, ONNX Runtime saves a device id and a queue of events in the user's cache."""
     embed(["downloads the encoder"])

@@ -3,14 +3,19 @@
 import json
 import os
 import re
+import zlib
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from dtscore.cores import map_on_threads
+from dtscore.datasets import replacing
+from dtscore.errors import InputError
 from dtscore.features.encoder.hub import PinnedFiles
 from dtscore.features.encoder.interface import (
     Batch,
@@ -19,10 +24,12 @@ from dtscore.features.encoder.interface import (
     inner_layers,
     normalize,
 )
+from dtscore.paths import cache_folder
 
 # From token ids (texts x tokens) to the outputs of the last layer and then of the inner layers.
 Network = Callable[[np.ndarray], list[np.ndarray]]
 _LAYER_OUTPUT = re.compile(r"/encoder/layer\.\d+/output/LayerNorm/Add_1_output_0|last_hidden_state")
+_CHECKSUM_BYTES = 4
 
 
 class _OnnxEncoder(Encoder):
@@ -78,21 +85,42 @@ class PublishedExport(_OnnxEncoder):
     """A BERT that was published in ONNX form, with its inner layers added as outputs."""
 
     def _load_network(self) -> Network:
-        import onnx
-
         with self.files.reading("onnx/model.onnx") as path:
-            model = onnx.load(path, load_external_data=False)
-            values = [name for node in model.graph.node for name in node.output]
-            layers = list(filter(_LAYER_OUTPUT.fullmatch, values))
-            for layer in inner_layers(len(layers)):
-                model.graph.output.add(name=layers[layer - 1])
-            session = _session(model.SerializeToString())
+            session = _session(self._graph(path))
 
         def network(ids: np.ndarray) -> list[np.ndarray]:
             constant = {"attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
             return session.run(None, {"input_ids": ids, **constant})
 
         return network
+
+    def _graph(self, export: Path) -> bytes:
+        """It is kept, since importing onnx to edit it takes longer than scoring a small file."""
+        kept = cache_folder("encoders") / f"{self.files.revision}.graph"
+        with suppress(OSError):
+            content = kept.read_bytes()
+            checksum, graph = content[:_CHECKSUM_BYTES], content[_CHECKSUM_BYTES:]
+            if checksum == _checksum(graph):
+                return graph
+        graph = _with_inner_layers(export)
+        with suppress(InputError), replacing(kept) as draft:  # a full disk need not end the run
+            draft.write_bytes(_checksum(graph) + graph)
+        return graph
+
+
+def _with_inner_layers(export: Path) -> bytes:
+    import onnx
+
+    model = onnx.load(export, load_external_data=False)
+    values = [name for node in model.graph.node for name in node.output]
+    layers = list(filter(_LAYER_OUTPUT.fullmatch, values))
+    for layer in inner_layers(len(layers)):
+        model.graph.output.add(name=layers[layer - 1])
+    return model.SerializeToString()
+
+
+def _checksum(graph: bytes) -> bytes:
+    return zlib.crc32(graph).to_bytes(_CHECKSUM_BYTES)
 
 
 class BuiltGraph(_OnnxEncoder):
