@@ -128,6 +128,19 @@ def test_a_damaged_copy_of_the_graph_is_made_again(tmp_path, monkeypatch):
     assert kept.read_bytes() == whole
 
 
+def test_a_kept_graph_with_other_inner_layers_is_not_used(tmp_path, monkeypatch):
+    monkeypatch.setenv("DTSCORE_CACHE", str(tmp_path))
+
+    def layers():
+        encoder = PublishedExport(load_encoder(MINILM).files, most_tokens=8)
+        return next(encoder.encode(["a door stop"])).layers
+
+    _, fifth = layers()
+    for module in ("interface", "onnx_backends"):
+        monkeypatch.setattr(f"dtscore.features.encoder.{module}.INNER_DEPTHS", (5 / 6,))
+    np.testing.assert_allclose(layers(), [fifth], atol=1e-5)
+
+
 def test_the_encoder_keeps_no_telemetry(tmp_path):
     """Left on, ONNX Runtime saves a device id and a queue of events in the user's cache."""
     embed(["downloads the encoder"])

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-_INNER_DEPTHS = (3 / 6, 5 / 6)  # the inner layers that are read, as shares of all layers
+INNER_DEPTHS = (3 / 6, 5 / 6)  # the inner layers that are read, as shares of all layers
 _BATCH_TOKENS = 384  # larger batches no longer fit a core's cache, and are slower
 
 
@@ -58,7 +58,7 @@ def inner_layers(depth: int) -> list[int]:
     >>> inner_layers(6), inner_layers(12)
     ([3, 5], [6, 10])
     """
-    return [round(share * depth) for share in _INNER_DEPTHS]
+    return [round(share * depth) for share in INNER_DEPTHS]
 
 
 def equal_length_batches(tokens: Sequence[Sequence[int]]) -> list[list[int]]:

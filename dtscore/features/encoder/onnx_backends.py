@@ -18,6 +18,7 @@ from dtscore.datasets import replacing
 from dtscore.errors import InputError
 from dtscore.features.encoder.hub import PinnedFiles
 from dtscore.features.encoder.interface import (
+    INNER_DEPTHS,
     Batch,
     Encoder,
     equal_length_batches,
@@ -120,7 +121,8 @@ def _with_inner_layers(export: Path) -> bytes:
 
 
 def _checksum(graph: bytes) -> bytes:
-    return zlib.crc32(graph).to_bytes(_CHECKSUM_BYTES)
+    """It covers the depths too, so that a graph which hands out other layers is made again."""
+    return zlib.crc32(graph, zlib.crc32(repr(INNER_DEPTHS).encode())).to_bytes(_CHECKSUM_BYTES)
 
 
 class BuiltGraph(_OnnxEncoder):
