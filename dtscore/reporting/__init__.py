@@ -7,3 +7,6 @@ BATCH_VARIABLE = "DTSCORE_BATCH"  # set in the environment of a kernel that a ba
 SKIP_IN_BATCH = "skip-in-batch"  # for JupyterLab alone: a batch neither runs nor shows it
 HIDE_IN_REPORT = "hide-in-report"  # a batch runs it, and the report leaves it out
 OPTIONAL = "optional"  # on a heading: the report drops the section if its code shows nothing
+
+# A note on the parameters cell: for a parameter, those that have no part in a run if it is empty.
+ONLY_WITH = "only_with"

@@ -16,7 +16,7 @@ from bs4 import BeautifulSoup
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 
-from dtscore.reporting import HIDE_IN_REPORT, METADATA_KEY, OPTIONAL, SKIP_IN_BATCH
+from dtscore.reporting import HIDE_IN_REPORT, METADATA_KEY, ONLY_WITH, OPTIONAL, SKIP_IN_BATCH
 from dtscore.reporting.execution import Executed
 from dtscore.reporting.labels import label, setting_label
 from dtscore.reporting.markup import sentence_html
@@ -28,7 +28,6 @@ _PACKAGES = [
     *("gensim", "shap", "onnxruntime", "papermill"),
 ]
 _AT_THE_TOP = {"finding", "notice", "about"}
-_OF_THE_LEARNER = {"train_on", "train_reading", "space", "budget", "trees", "seed"}
 _NAME_LIKE = re.compile(r"[a-z]+(_[a-z]+)*")
 _TEMPLATES = jinja2.Environment(loader=jinja2.PackageLoader(__package__), autoescape=True)
 _TEMPLATES.filters["sentence"] = sentence_html  # it escapes the text
@@ -74,7 +73,7 @@ def report_page(executed: Executed, index: str = "") -> str:
         index=index,
         body=str(body),
         contents=contents,
-        settings=_settings(executed.record["parameters"]),
+        settings=_settings(executed),
         versions=versions(),
     )
 
@@ -129,9 +128,13 @@ def _belongs_in_body(output: dict) -> bool:
     return not says_nothing and output["output_type"] != "error" and output.get("name") != "stderr"
 
 
-def _settings(parameters: Mapping[str, Any]) -> dict[str, str]:
+def _settings(executed: Executed) -> dict[str, str]:
     """The parameters that had a part in the run, for a reader."""
-    unused = _OF_THE_LEARNER if parameters.get("learner") == "" else set()
+    parameters, unused = executed.record["parameters"], set()
+    for cell in executed.notebook.cells:
+        for switch, served in cell.metadata.get(METADATA_KEY, {}).get(ONLY_WITH, {}).items():
+            if not parameters.get(switch):
+                unused.update(served)
     used = {name: _in_words(value) for name, value in parameters.items() if name not in unused}
     return {setting_label(name): words for name, words in used.items() if words}
 

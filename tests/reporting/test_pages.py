@@ -5,9 +5,11 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat import v4
 
+from dtscore.paths import bundled
 from dtscore.reporting.execution import Executed
 from dtscore.reporting.markup import table_html
 from dtscore.reporting.pages import report_page
+from dtscore.reporting.parameters import read_notebook
 
 
 def report(*cells, **parameters):
@@ -55,4 +57,6 @@ def test_settings_are_in_words_without_empty_ones_or_the_user_s_folders(tmp_path
 
 @pytest.mark.parametrize(("learner", "listed"), [("", 0), ("svr", 2)])
 def test_a_learner_s_settings_are_listed_only_if_it_ran(learner, listed):
-    assert len(report(learner=learner, train_on="sample-a").select(".settings li")) == listed
+    cells = read_notebook(bundled("notebooks") / "09_score.ipynb").cells
+    page = report(*cells, learner=learner, train_on="sample-a")
+    assert len(page.select(".settings li")) == listed
