@@ -44,6 +44,9 @@ def tidy_values(
             f"Left out {counted(len(lost), 'response')} that a spreadsheet has replaced by an "
             f"error: {located(lost, 3)}."
         )
+    # R writes NA for both where a participant answered nothing.
+    without_prompt = tidy["prompt"] == ""
+    tidy.loc[without_prompt & tidy["response"].isin(["NA", "<NA>"]), "response"] = ""
     for role in order[:-1]:
         if (blank := (tidy[role] == "") & (tidy["response"] != "")).any():
             account.warnings.append(
@@ -51,7 +54,24 @@ def tidy_values(
                 f"{located(tidy[role][blank])}. Fill in '{roles[role]}' in every row, "
                 "also where cells are merged."
             )
+    if "participant" in tidy:
+        _warn_of_doubled_people(tidy, account)
     return tidy
+
+
+def _warn_of_doubled_people(tidy: pd.DataFrame, account: Account) -> None:
+    """Anyone may repeat an idea. All of several ideas repeat when an export was added twice."""
+    answers = tidy[(tidy["participant"] != "") & (tidy["response"] != "")]
+    with_a_single = answers["participant"][~answers.duplicated(keep=False)]
+    doubled = answers[~answers["participant"].isin(with_a_single)]
+    doubled = doubled[doubled.groupby("participant")["response"].transform("nunique") > 1]
+    if len(doubled):
+        people = counted(doubled["participant"].nunique(), "participant")
+        account.warnings.append(
+            f"Every response of {people} is there more than once, and each copy counts, also in "
+            f"fluency: {located(doubled['response'][doubled.duplicated()], 3)}. If they were "
+            "entered twice, delete the copies."
+        )
 
 
 def _trimmed(text: str) -> str:

@@ -55,6 +55,30 @@ def test_only_responses_are_read_and_the_rest_is_mentioned(saved, content, note)
     assert not read.source["warnings"]
 
 
+def test_r_s_gaps_for_a_participant_without_answers_are_no_response_without_a_prompt(saved):
+    rows = "subject,item,idea\na,hat,nest\na,hat,bowl\nb,hat,toy\nc,NA,NA\n"
+    read = read_responses(saved(rows))
+    assert (answered(read), read.source["warnings"]) == (IDEAS, [])
+    (warning,) = read_responses(saved(rows + "d,NA,cup\n")).source["warnings"]
+    assert warning.startswith("No prompt is given for 1 response: row 6.")
+
+
+@pytest.mark.parametrize(
+    ("content", "people"),
+    [
+        ("subject,item,idea\n" + "a,hat,nest\na,hat,bowl\nb,hat,toy\nb,hat,cup\n" * 2, 2),
+        ("id,hat_1,hat_2\na,nest,bowl\nb,toy,cup\na,nest,bowl\n", 1),
+        ("subject,item,idea\na,hat,nest\na,hat,nest\na,hat,bowl\nb,hat,idk\nb,hat,idk\n", 0),
+        ("item,idea\n" + "hat,nest\nhat,bowl\n" * 2, 0),
+    ],
+)
+def test_people_who_were_entered_twice_are_kept_and_mentioned(saved, content, people):
+    read = read_responses(saved(content))
+    assert (read.tidy["response"] == "nest").sum() == 2
+    starts = [warning.partition(" participant")[0] for warning in read.source["warnings"]]
+    assert starts == ([f"Every response of {people}"] if people else [])
+
+
 def test_a_sheet_gives_the_words_of_its_name(saved):
     rows = [["subject", "idea"], ["a", "nest"]]
     read = read_responses(saved({"AUT1_hat": rows, "AUT2_tin can": rows}))
