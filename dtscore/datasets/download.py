@@ -19,6 +19,7 @@ def download(url: str, sha256: str | None, file_name: str, folder: Path) -> Path
         cause = type(error).__name__ if isinstance(error, OSError) else "its checksum is wrong"
         if (response := getattr(error, "response", None)) is not None:
             cause = f"HTTP status {response.status_code}"
+            response.close()  # pooch leaves the connection open
         stale = " The copy that is there now has the wrong checksum." if target.exists() else ""
         raise InputError(
             f"Could not download {file_name} from {url} ({cause}). "

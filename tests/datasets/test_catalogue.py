@@ -62,6 +62,12 @@ def test_a_failure_says_what_from_where_and_where_to(url, tmp_path, ending, sha2
     assert list((tmp_path / "data").iterdir()) == []
 
 
+def test_a_refused_download_leaves_no_connection_open(url, tmp_path):
+    with pytest.raises(InputError, match="404") as failure:
+        download(url + "x", None, "tiny.csv", tmp_path / "data")
+    assert failure.value.__cause__.response.raw.closed
+
+
 def test_a_damaged_copy_is_downloaded_again(url, saved):
     path = saved(CONTENT[:9], "data/tiny.csv")
     assert download(url, SHA256, "tiny.csv", path.parent).read_bytes() == CONTENT
