@@ -18,7 +18,7 @@ from tqdm import tqdm
 from dtscore.datasets.download import download
 from dtscore.errors import InputError, nearest
 from dtscore.features import encoder
-from dtscore.features.text import words
+from dtscore.features.text import segmented_words, words
 from dtscore.features.vector_files import DAMAGED_ARCHIVE, import_gensim, read_vectors
 from dtscore.paths import cache_folder
 
@@ -77,13 +77,14 @@ class Space:
 
     def rows(self, text: str) -> list[int]:
         """The rows of the text's known words, in order."""
-        return [row for word in words(text) if (row := self.row(word)) is not None]
+        return [row for word in segmented_words(text) if (row := self.row(word)) is not None]
 
     def readable_prompt(self, prompt: str) -> str:
         """The prompt; or, if none of its words is known, their parts: "paper clip"."""
         if self.rows(prompt):
             return prompt
-        return " ".join(part for word in words(prompt) for part in self._compound_parts(word))
+        unknown = segmented_words(prompt)
+        return " ".join(part for word in unknown for part in self._compound_parts(word))
 
     def _compound_parts(self, word: str) -> tuple[str, ...]:
         """The two known words, most alike in length, that make up this one, if there are any."""
@@ -96,7 +97,8 @@ class Space:
 
     def subset(self, texts: Iterable[str]) -> "Space":
         """Only what these responses and prompts need: small enough to send to a worker."""
-        used = sorted({word for text in set(texts) for word in words(self.readable_prompt(text))})
+        readable = map(self.readable_prompt, set(texts))
+        used = sorted({word for text in readable for word in segmented_words(text)})
         known = {word: row for word in used if (row := self.row(word)) is not None}
         index = {word: position for position, word in enumerate(known)}
         return Space(self.name, index, np.array(self.vectors[list(known.values())]))

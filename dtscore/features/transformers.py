@@ -15,7 +15,7 @@ from sklearn.pipeline import FeatureUnion
 
 from dtscore.errors import InputError, nearest, reading_option
 from dtscore.features.spaces import DEMO_SPACE, Space, load_space
-from dtscore.features.text import words
+from dtscore.features.text import segmented_words
 
 Composition = Literal["sum", "pad", "pca"]
 _HIGH_QUANTILE = 0.75  # of all components in the training rows
@@ -54,7 +54,7 @@ class MetaFeatures(TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, table: pd.DataFrame) -> np.ndarray:
-        lengths = [[len(word) for word in words(text)] for text in table["response"]]
+        lengths = [[len(word) for word in segmented_words(text)] for text in table["response"]]
         return np.array([[len(n), sum(n) / max(len(n), 1), max(n, default=0)] for n in lengths])
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:
@@ -79,7 +79,7 @@ class EmbeddingBasedFeatures(TransformerMixin, BaseEstimator):
         norm = np.linalg.norm(responses, axis=1)
         scale = norm * np.linalg.norm(prompts, axis=1)
         similarity = (responses * prompts).sum(axis=1) / np.where(scale > 0, scale, 1)
-        missing = [sum(space.row(w) is None for w in words(text)) for text in table["response"]]
+        missing = [len(segmented_words(text)) - len(space.rows(text)) for text in table["response"]]
         return np.column_stack([similarity, norm, (responses > self.high_).sum(axis=1), missing])
 
     def get_feature_names_out(self, input_features: object = None) -> np.ndarray:

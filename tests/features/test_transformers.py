@@ -42,6 +42,14 @@ def test_all_features_of_one_response_match_a_calculation_by_hand():
     )
 
 
+def test_chinese_is_looked_up_and_counted_word_by_word():
+    space = Space("tiny", {"砖头": 0, "桌子": 1}, np.array([[1.0, 0], [2, 3]]))
+    rows = table("用砖头来垫桌子", prompt="砖头")  # use | brick | to | prop up | table
+    union = feature_set("all", space.subset([*rows["prompt"], *rows["response"]]))
+    found = union.set_output(transform="pandas").fit_transform(rows).iloc[0]
+    assert found[["n_words", "n_missing", "d1", "d2"]].tolist() == [5, 3, 3, 3]
+
+
 @pytest.mark.parametrize("response", ["xyzzy", "???"])
 def test_a_response_without_a_known_word_has_the_zero_vector(response):
     found = features("all", table("red", "wall"), table(response)).iloc[0]

@@ -12,7 +12,7 @@ from sklearn.metrics import pairwise_distances_argmin
 from sklearn.preprocessing import normalize
 
 from dtscore.features.spaces import DEMO_SPACE, Space, load_space
-from dtscore.features.text import clean_text, words
+from dtscore.features.text import clean_text, segmented_words
 from dtscore.features.transformers import prompt_vectors
 
 # scikit-learn's list holds a few nouns that make good answers here.
@@ -134,9 +134,9 @@ def surface_features(table: pd.DataFrame) -> pd.DataFrame:
     """What can be counted in a response without knowing any word's meaning."""
     rows = []
     for text in map(clean_text, table["response"]):
-        lengths = [len(word) for word in words(text)]
+        lengths = [len(word) for word in segmented_words(text)]
         parts = text.replace("?", ".").replace("!", ".").split(". ")
-        sentences = max(sum(bool(words(part)) for part in parts), 1)
+        sentences = max(sum(bool(segmented_words(part)) for part in parts), 1)
         rows.append(
             {
                 "words": len(lengths),
@@ -154,9 +154,11 @@ def surface_features(table: pd.DataFrame) -> pd.DataFrame:
 
 def _content_rows(space: Space, table: pd.DataFrame) -> list[list[int]]:
     """Each response's known words, less stop words and the prompt's, unless that leaves none."""
-    skipped = {p: _STOP_WORDS | set(words(p.lower())) for p in table["prompt"].unique()}
+    skipped = {p: _STOP_WORDS | set(segmented_words(p.lower())) for p in table["prompt"].unique()}
     found = []
     for prompt, response in zip(table["prompt"], table["response"], strict=True):
-        content = [word for word in words(response) if word.lower() not in skipped[prompt]]
+        content = [
+            word for word in segmented_words(response) if word.lower() not in skipped[prompt]
+        ]
         found.append(space.rows(" ".join(content)) or space.rows(response))
     return found

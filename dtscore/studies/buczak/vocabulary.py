@@ -4,10 +4,20 @@ from collections import Counter
 
 import pandas as pd
 
+from dtscore.errors import InputError, option
 from dtscore.features.spaces import Space
-from dtscore.features.text import words
+from dtscore.features.text import segmented_words
 
 _WORDS_LISTED = 12
+
+
+def check_example(space: Space, prompt: str) -> None:
+    """The default example is English, and no option for reading a file can rename its prompt."""
+    if not space.readable_prompt(prompt):
+        raise InputError(
+            f"The space {space.name} knows no word of the example's prompt {prompt!r}. Set "
+            f"{option('example_prompt')} and {option('example_response')} to words that it knows."
+        )
 
 
 def coverage(space: Space, table: pd.DataFrame) -> pd.DataFrame:
@@ -32,7 +42,7 @@ def missing_words(space: Space, table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _word_counts(table: pd.DataFrame) -> Counter[str]:
-    return Counter(word for text in table["response"] for word in words(text))
+    return Counter(word for text in table["response"] for word in segmented_words(text))
 
 
 def _missing_counts(space: Space, table: pd.DataFrame) -> Counter[str]:
