@@ -11,7 +11,7 @@ from dtscore.scoring.known_tasks import find_task, task_name
 from dtscore.scoring.scorer import Scorer
 
 # The mean, lowest and highest over the rows `language` of reports/benchmarks/scorer_coverage.csv.
-NEW_LANGUAGE_R = (0.46, 0.18, 0.62)
+NEW_LANGUAGE_R = (0.46, 0.17, 0.61)
 
 
 def load_scorer(
